@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef DFR_ARCH_X86_64_H
+#define DFR_ARCH_X86_64_H
+
+#include <asm/msr.h>
+#include <asm/tsc.h>
+
+/* False in the middle of a task switch, where an interrupt may find us. */
+static inline bool dfr_arch_mm_loaded(struct mm_struct *mm)
+{
+	return read_cr3_pa() == __pa(mm->pgd);
+}
+
+/* Zero if there is no usable cycle counter. */
+static inline unsigned int dfr_arch_cycles_khz(void)
+{
+	return tsc_khz;
+}
+
+/* Whether the kernel holds the counters to be steady and in step. */
+static inline bool dfr_arch_cycles_trusted(void)
+{
+	return !check_tsc_unstable();
+}
+
+/* Not read ahead of earlier loads, which may be how this hit learnt of another.
+ */
+static __always_inline u64 dfr_arch_cycles(void)
+{
+	return rdtsc_ordered();
+}
+
+/* print_regs() shows more than pt_regs holds, and reads the rest from the CPU.
+ */
+struct dfr_regs {
+	struct pt_regs pt;
+	unsigned long fs_base, gs_base, kernel_gs_base;
+	unsigned long cr0, cr2, cr3, cr4;
+	u16 cs, ds, es, fs, gs;
+};
+
+static inline void dfr_arch_save_regs(struct dfr_regs *to,
+				      const struct pt_regs *regs)
+{
+	to->pt = *regs;
+	to->fs_base = __rdmsr(MSR_FS_BASE);
+	to->gs_base = __rdmsr(MSR_GS_BASE);
+	to->kernel_gs_base = __rdmsr(MSR_KERNEL_GS_BASE);
+	to->cr0 = native_read_cr0();
+	to->cr2 = native_read_cr2();
+	to->cr3 = __native_read_cr3();
+	to->cr4 = native_read_cr4();
+	savesegment(cs, to->cs);
+	savesegment(ds, to->ds);
+	savesegment(es, to->es);
+	savesegment(fs, to->fs);
+	savesegment(gs, to->gs);
+}
+
+/* The text must equal that of the stock print_regs(). */
+static inline void dfr_arch_print_regs(struct dfr_regs *regs)
+{
+	const struct pt_regs *pt = &regs->pt;
+	const struct {
+		const char *name;
+		unsigned long value;
+	} general[] = {
+		{ "RAX", pt->ax },  { "RBX", pt->bx },	{ "RCX", pt->cx },
+		{ "RDX", pt->dx },  { "RSI", pt->si },	{ "RDI", pt->di },
+		{ "RBP", pt->bp },  { "R08", pt->r8 },	{ "R09", pt->r9 },
+		{ "R10", pt->r10 }, { "R11", pt->r11 }, { "R12", pt->r12 },
+		{ "R13", pt->r13 }, { "R14", pt->r14 }, { "R15", pt->r15 },
+	};
+	size_t i;
+
+	_stp_printf("RIP: %016lx\n", pt->ip);
+	_stp_printf("RSP: %016lx  EFLAGS: %08lx\n", pt->sp, pt->flags);
+	for (i = 0; i < ARRAY_SIZE(general); i++)
+		_stp_printf("%s: %016lx%s", general[i].name, general[i].value,
+			    i % 3 == 2 ? "\n" : " ");
+	_stp_printf("FS:  %016lx(%04x) ", regs->fs_base, regs->fs);
+	_stp_printf("GS:%016lx(%04x) ", regs->gs_base, regs->gs);
+	_stp_printf("knlGS:%016lx\n", regs->kernel_gs_base);
+	_stp_printf("CS:  %04x DS: %04x ES: %04x ", regs->cs, regs->ds,
+		    regs->es);
+	_stp_printf("CR0: %016lx\nCR2: %016lx ", regs->cr0, regs->cr2);
+	_stp_printf("CR3: %016lx CR4: %016lx\n", regs->cr3, regs->cr4);
+}
+
+#endif

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Running one body: what the stock entry code does around a handler.  The
+ * worker is pinned to a CPU that has a stock context.
+ */
+
+/* How often a body waits MAXTRYLOCK for an inline probe to release a global. */
+#define DFR_LOCK_ATTEMPTS 100
+
+/* By the N of __dfr_body_N. */
+#ifndef DFR_BODIES
+#define DFR_BODIES 1
+#endif
+static struct dfr_site *dfr_bodies[DFR_BODIES];
+
+static void dfr_context_reset(struct context *c, const struct dfr_site *site)
+{
+	c->aborted = 0;
+	c->locked = 0;
+	c->last_stmt = NULL;
+	c->last_error = NULL;
+	c->nesting = -1;
+	c->kregs = NULL;
+	c->uregs = NULL;
+	c->sregs = NULL;
+	c->user_mode_p = 0;
+	c->full_uregs_p = 0;
+	c->probe_point = site->point;
+	c->probe_name = site->point;
+	c->probe_type = site->type;
+	memset(&c->ips, 0, sizeof(c->ips));
+#ifndef STAP_SUPPRESS_TIME_LIMITS_ENABLE
+	c->actionremaining = DEFERRED_MAXACTION;
+#endif
+#ifdef STAP_NEED_REGPARM
+	c->regparm = 0;
+#endif
+#ifdef STP_NEED_UNWIND_DATA
+	c->uwcache_user.state = uwcache_uninitialized;
+	c->uwcache_kernel.state = uwcache_uninitialized;
+#endif
+#ifdef STAP_NEED_CONTEXT_RETURNVAL
+	c->returnval_override_p = 0;
+	c->returnval_override = 0;
+#endif
+}
+
+static void dfr_report_error(struct context *c)
+{
+	const char *place = dfr_locate(c->last_stmt);
+
+	atomic_inc(error_count());
+#ifndef DFR_SUPPRESS_HANDLER_ERRORS
+	/* The lines before the error should reach the user before it does. */
+	_stp_print_flush();
+	_stp_softerror("%s%s%s", c->last_error, place ? " near " : "",
+		       place ?: "");
+	if (atomic_read(error_count()) > MAXERRORS) {
+		atomic_set(session_state(), STAP_SESSION_ERROR);
+		_stp_exit();
+	}
+#endif
+}
+
+static void dfr_call(const struct dfr_site *body, struct context *c)
+{
+#ifdef STP_TIMING
+	Stat stat = probe_timing(body->index);
+	cycles_t start = get_cycles();
+
+	body->handler(c);
+	if (stat)
+		_stp_stat_add(stat, get_cycles() - start, 1, 1, 1, 1, 0);
+#else
+	body->handler(c);
+#endif
+}
+
+/* Runs body as a handler of site.  With no body, raises the record's fault. */
+static void dfr_run_handler(const struct dfr_site *body,
+			    const struct dfr_site *site,
+			    struct dfr_replay *replay)
+{
+	struct dfr_frame *frame = dfr_own_begin();
+	struct dfr_cpu *here = dfr_cpus[raw_smp_processor_id()];
+	struct context *c = _stp_runtime_entryfn_get_context();
+
+	/* Its holders all run with preemption off, so it is free. */
+	replay->locked_out = !c;
+	if (likely(c)) {
+		dfr_context_reset(c, site);
+		c->dfr_body = replay;
+		here->body = replay;
+		if (likely(body))
+			dfr_call(body, c);
+		else if (replay->record.id & DFR_ID_FAILED)
+			dfr_raise(c, (const void *)(replay->tape +
+						    sizeof(struct dfr_entry)));
+		else
+			c->last_error =
+				"this SystemTap merged or removed a deferred body";
+		if (unlikely(replay->output_lost))
+			this_cpu_ptr(_stp_log_pcpu)->len = 0;
+		here->body = NULL;
+		c->dfr_body = NULL;
+		if (unlikely(c->last_error))
+			dfr_report_error(c);
+		c->probe_point = NULL;
+		_stp_runtime_entryfn_put_context(c);
+	}
+	dfr_own_end(frame);
+}
+
+static void dfr_note_lag(struct dfr_worker *worker, struct dfr_replay *replay)
+{
+	replay->lag = max_t(s64, dfr_clock() - replay->record.stamp, 0);
+	worker->bodies++;
+	worker->lag_sum += replay->lag;
+	worker->lag_max = max(worker->lag_max, replay->lag);
+}
+
+/* May sleep. */
+static void dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
+			   const struct dfr_record *record)
+{
+	const struct dfr_site *site = dfr_record_site(record);
+	const struct dfr_site *body = NULL;
+	struct dfr_replay replay;
+	struct mm_struct *mm;
+	int attempts = DFR_LOCK_ATTEMPTS;
+
+	replay.record = *record;
+	replay.tape = record->payload;
+	replay.end = record->payload + record->size;
+	replay.cpu = cpu->number;
+	replay.output_lost = false;
+	replay.gap = NULL;
+	if (likely(!(record->id & DFR_ID_FAILED))) {
+		replay.tape += site->shape->size;
+		body = dfr_bodies[site->shape->body];
+	}
+	replay.cursor = replay.tape;
+	mm = dfr_late_begin(&replay);
+	dfr_note_lag(worker, &replay);
+	/*
+	 * A body is one function call, so it takes its locks before its first
+	 * statement, and running it again after a time-out repeats nothing.
+	 */
+	do {
+		dfr_run_handler(body, site, &replay);
+		if (need_resched())
+			cond_resched();
+	} while (unlikely(replay.locked_out) && --attempts);
+	dfr_late_end(mm);
+
+	if (unlikely(replay.locked_out))
+		dfr_count_lost(cpu, site, DFR_LOCK_TIMEOUT, 1);
+	else if (unlikely(replay.output_lost))
+		dfr_count_lost(cpu, site, DFR_RELAY_FULL, 1);
+	else
+		cpu->accounts[site->index].run++;
+}
+
+/* Gives back what a record holds, whether or not its body ran. */
+static void dfr_release_record(const struct dfr_record *record)
+{
+	struct dfr_site *site = dfr_record_site(record);
+	struct mm_struct *mm = dfr_record_mm(record);
+
+	if (mm)
+		mmdrop(mm);
+	if (site->kind == DFR_TICK)
+		atomic_dec(&site->queued_ticks);
+}
+
+static inline bool dfr_bodies_stopped(void)
+{
+	return READ_ONCE(dfr_halted) ||
+	       atomic_read(session_state()) == STAP_SESSION_ERROR;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes each message to the relay whole, or not at all. */
+#ifndef DFR_COMPAT_RELAY_H
+#define DFR_COMPAT_RELAY_H
+
+#ifdef STAP_DEFERRED
+static void dfr_output_trim(struct _stp_log *log);
+#endif
+
+static inline struct rchan_buf *dfr_relay_buffer(int cpu)
+{
+	return _stp_get_rchan_subbuf(_stp_relay_data.rchan->buf, cpu);
+}
+
+/* Bytes that are sure to fit.  Only the reader changes this from elsewhere. */
+static inline size_t dfr_relay_room(struct rchan_buf *buf)
+{
+	size_t size = buf->chan->subbuf_size;
+	size_t used = buf->subbufs_produced - READ_ONCE(buf->subbufs_consumed);
+
+	if (READ_ONCE(_stp_relay_data.overwrite_flag))
+		return buf->chan->n_subbufs * size;
+	/* The sub-buffer being filled may have nothing left to give. */
+	if (used + 1 >= buf->chan->n_subbufs)
+		return 0;
+	return (buf->chan->n_subbufs - used - 1) * size;
+}
+
+/* Interrupts are off, or nothing can print any more. */
+static void __stp_print_flush(struct _stp_log *log)
+{
+	struct rchan_buf *buf;
+
+	if (likely(!log->len))
+		return;
+#ifdef STAP_DEFERRED
+	dfr_output_trim(log);
+	if (!log->len)
+		return;
+#endif
+	buf = dfr_relay_buffer(raw_smp_processor_id());
+	/* Half a message would cost the reader its framing.  Allow a header. */
+	if (!buf || dfr_relay_room(buf) < log->len + 64) {
+		log->len = 0;
+		atomic_inc(&_stp_transport_failures);
+		return;
+	}
+#ifdef DEFERRED_FIX_RELAY
+	/* The stock code drops a message whose header ends a sub-buffer. */
+	if (buf->offset < buf->chan->subbuf_size &&
+	    buf->chan->subbuf_size - buf->offset <= sizeof(struct _stp_trace))
+		__stp_relay_switch_subbuf(buf, 0);
+#endif
+	dfr_stock_print_flush(log);
+}
+
+#endif

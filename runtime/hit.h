@@ -1,0 +1,266 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The path of a hit.  The inline half builds its record in its frame, and one
+ * short section with interrupts off stamps it and copies it to the ring.  All
+ * of this runs in any context, NMI included, so it never locks, warns or
+ * prints.
+ */
+#ifndef DFR_HIT_H
+#define DFR_HIT_H
+
+#include <linux/sched/mm.h>
+
+static noinline struct context *dfr_half_enter_slow(struct dfr_site *site,
+						    const void *stack)
+{
+	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+
+	if (!cpu) {
+		if (READ_ONCE(dfr_open))
+			dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()),
+				       site, DFR_NO_RING, 1);
+	} else if (dfr_called_by_us(cpu, stack)) {
+		local_inc(&cpu->accounts[site->index].own);
+	} else if (!cpu->frame->inner) {
+		dfr_count_lost(cpu, site, DFR_NESTING, 1);
+	} else {
+		return &cpu->frame->context;
+	}
+	preempt_enable_notrace();
+#if !INTERRUPTIBLE
+	/* The stock entry code is about to count it towards MAXSKIPPED. */
+	atomic_dec(skipped_count());
+#endif
+	return NULL;
+}
+
+static __always_inline struct context *dfr_half_enter(struct dfr_site *site,
+						      const void *stack)
+{
+	struct dfr_frame *frame;
+	struct dfr_cpu *cpu;
+
+	preempt_disable_notrace();
+	cpu = this_cpu_read(dfr_this_cpu);
+	if (unlikely(!cpu || cpu->frame->outer) &&
+	    !dfr_half_enter_slow(site, stack))
+		return NULL;
+	frame = cpu->frame;
+	dfr_frame_enter(cpu, frame, stack);
+	frame->site = site;
+#ifdef STP_OVERLOAD
+	/* Overload shows as counted loss, and must not end the session. */
+	frame->context.cycles_sum = 0;
+#endif
+	return &frame->context;
+}
+
+static __always_inline void dfr_half_leave(struct dfr_frame *frame)
+{
+	dfr_frame_leave(frame);
+	preempt_enable_notrace();
+}
+
+/* The first statement of an inline half.  size is that of its fixed fields. */
+static __always_inline void dfr_hit_begin(struct context *c, u32 size)
+{
+	struct dfr_frame *frame = c->dfr_half;
+
+	if (unlikely(!frame)) {
+		c->last_error =
+			"this kind of probe cannot be deferred with this SystemTap";
+		return;
+	}
+	frame->state = DFR_HIT;
+	frame->size = size;
+	frame->last_read = 0;
+}
+
+static noinline void dfr_bind_slow(struct dfr_site *site,
+				   const struct dfr_shape *shape,
+				   enum stp_probe_type type)
+{
+	WRITE_ONCE(site->type, type);
+	if (site->tag != DFR_TAG_LONG)
+		WRITE_ONCE(dfr_tags[site->tag].size, shape->size);
+	/* Another CPU that finds the shape set will skip the stores above. */
+	smp_store_release(&site->shape, shape);
+}
+
+/* The hit has passed its filter.  Returns where its fixed fields go. */
+static __always_inline u8 *dfr_keep(struct context *c,
+				    const struct dfr_shape *shape)
+{
+	struct dfr_frame *frame = c->dfr_half;
+
+	frame->shape = shape;
+	if (unlikely(!smp_load_acquire(&frame->site->shape)))
+		dfr_bind_slow(frame->site, shape, c->probe_type);
+	return frame->record;
+}
+
+/* A fast timer gives way while the lane is crowded, so a slow one has room. */
+static bool dfr_tick_fits(struct dfr_ring *ring, struct dfr_site *site,
+			  u32 size)
+{
+	if (dfr_ring_room_slow(ring, size) == DFR_FULL ||
+	    (ring->crowded && atomic_read(&site->queued_ticks)))
+		return false;
+	atomic_inc(&site->queued_ticks);
+	return true;
+}
+
+static bool dfr_hit_fits(struct dfr_cpu *cpu, struct dfr_ring *ring, u32 size)
+{
+	enum dfr_room room = dfr_ring_room_slow(ring, size);
+
+	if (dfr_recorder)
+		return room != DFR_FULL || dfr_overwrite(cpu, ring, size);
+	if (room == DFR_ROOM_CROWDED)
+		dfr_wake(cpu);
+	return room != DFR_FULL;
+}
+
+/* The worker drops this reference: the last one frees, which a hit may not. */
+static void dfr_hold_mm(struct dfr_frame *frame)
+{
+	struct mm_struct *mm = current->flags & PF_KTHREAD ? NULL : current->mm;
+
+	if (mm)
+		mmgrab(mm);
+	memcpy(frame->record, &mm, sizeof(mm));
+}
+
+/* Queues any record on any lane.  It has no shape if it reports a failure. */
+static noinline void dfr_submit_slow(struct dfr_frame *frame)
+{
+	const struct dfr_shape *shape = frame->shape;
+	struct dfr_site *site = frame->site;
+	struct dfr_cpu *cpu = frame->cpu;
+	bool tick = site->kind == DFR_TICK;
+	int lane = tick ? DFR_LANE_TICKS : DFR_LANE_MAIN;
+	u32 tag =
+		shape && frame->size == shape->size ? site->tag : DFR_TAG_LONG;
+	struct dfr_ring *ring;
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	if (cpu->writing[lane] && !tick)
+		lane = DFR_LANE_NESTED;
+	if (cpu->writing[lane]) {
+		dfr_count_lost(cpu, site, DFR_NESTING, 1);
+		goto out;
+	}
+	WRITE_ONCE(cpu->writing[lane], true);
+	barrier();
+	ring = &cpu->lanes[lane];
+	if (tick ? dfr_tick_fits(ring, site, frame->size) :
+		   dfr_ring_room(ring, frame->size) ||
+			    dfr_hit_fits(cpu, ring, frame->size)) {
+		if (shape && shape->mm)
+			dfr_hold_mm(frame);
+		dfr_ring_write(ring, dfr_clock(), tag,
+			       site->index | (shape ? 0 : DFR_ID_FAILED),
+			       frame->record, frame->size);
+	} else if (tick) {
+		dfr_count_unrun(cpu, site, DFR_COALESCED);
+	} else {
+		dfr_count_lost(cpu, site, DFR_RING_FULL, 1);
+	}
+	barrier();
+	WRITE_ONCE(cpu->writing[lane], false);
+out:
+	raw_local_irq_restore(flags);
+	dfr_attend(cpu);
+}
+
+/* Replaces the record with one that makes the worker report an error. */
+static void dfr_fail(struct dfr_frame *frame, const char *message,
+		     const char *statement)
+{
+	frame->shape = NULL;
+	frame->size = 0;
+	dfr_put_fault(frame, DFR_LAST_READ, message, statement);
+}
+
+static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
+{
+	struct context *c = &frame->context;
+	bool failed = true;
+
+	dfr_tee_end(frame);
+	if (frame->state == DFR_HIT && c->last_error && frame->shape)
+		dfr_put_fault(frame, DFR_LAST_READ, c->last_error,
+			      c->last_stmt);
+	if (frame->state == DFR_OVERFLOWED)
+		dfr_fail(
+			frame,
+			"the deferred record is too large; read less in loops, or raise -DDEFERRED_MAXRECORD",
+			c->last_stmt);
+	else if (c->last_error && !frame->shape)
+		dfr_fail(frame, c->last_error, c->last_stmt);
+	else
+		failed = false;
+	/* The stock exit code would report it here, under the transport's
+	 * locks. */
+	c->last_error = NULL;
+
+	if (frame->state == DFR_LOCKED_OUT)
+		dfr_count_lost(frame->cpu, frame->site, DFR_LOCK_TIMEOUT, 1);
+	else if (failed || frame->shape)
+		dfr_submit_slow(frame);
+	else if (frame->state == DFR_HIT)
+		local_inc(&frame->cpu->accounts[frame->site->index].filtered);
+	if (frame->dump)
+		dfr_dump();
+	frame->dump = false;
+	frame->leaving = false;
+}
+
+/* The usual record, on the main lane.  False if it needs the slow path. */
+static __always_inline bool dfr_submit(struct dfr_frame *frame,
+				       const struct dfr_shape *shape)
+{
+	struct dfr_cpu *cpu = frame->cpu;
+	struct dfr_ring *ring = &cpu->lanes[DFR_LANE_MAIN];
+	const struct dfr_site *site = frame->site;
+	u32 size = frame->size;
+	unsigned long flags;
+	bool fits;
+
+	if (unlikely(shape->mm || site->kind == DFR_TICK ||
+		     cpu->writing[DFR_LANE_MAIN]))
+		return false;
+	raw_local_irq_save(flags);
+	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], true);
+	barrier();
+	fits = dfr_ring_room(ring, size);
+	if (likely(fits))
+		dfr_ring_write(ring, dfr_clock(),
+			       size == shape->size ? site->tag : DFR_TAG_LONG,
+			       site->index, frame->record, size);
+	barrier();
+	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], false);
+	raw_local_irq_restore(flags);
+	if (likely(fits))
+		dfr_attend(cpu);
+	return fits;
+}
+
+/* Ends every inline half, however it left. */
+static noinline void dfr_hit_end(struct dfr_frame *frame)
+{
+	const struct dfr_shape *shape = frame->shape;
+
+	if (unlikely(frame->state != DFR_HIT || frame->dump ||
+		     frame->context.last_error))
+		dfr_hit_end_slow(frame);
+	else if (!shape)
+		local_inc(&frame->cpu->accounts[frame->site->index].filtered);
+	else if (unlikely(!dfr_submit(frame, shape)))
+		dfr_submit_slow(frame);
+	frame->shape = NULL;
+	frame->state = DFR_NOT_A_HIT;
+}
+
+#endif

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The runtime's one entry.  Generated code comes after this file, so the macros
+ * at its end reach the handlers and their entry functions, and leave the stock
+ * transport and print code alone.
+ */
+#ifndef DFR_HOOKS_H
+#define DFR_HOOKS_H
+
+#include "arch.h"
+#include "state.h"
+#include "settings.c"
+#include "clock.h"
+#include "accounts.h"
+#include "frame.h"
+#include "wake.c"
+#include "recorder.c"
+#include "tape.h"
+#include "tee.c"
+#include "hit.h"
+#include "locations.c"
+#include "output.c"
+#include "late.c"
+#include "body.c"
+#include "gaps.c"
+#include "worker.c"
+#include "report.c"
+#include "memory.c"
+#include "session.c"
+
+/* An ordinary probe found the stock context taken, which stap does not count.
+ */
+static noinline void dfr_turned_away(const struct dfr_site *site,
+				     const void *stack)
+{
+	struct dfr_cpu *cpu;
+
+	preempt_disable_notrace();
+	if (READ_ONCE(dfr_open)) {
+		cpu = dfr_cpu_or_any(raw_smp_processor_id());
+		if (!cpu->frames)
+			dfr_count_lost(cpu, site, DFR_NO_RING, 1);
+		else if (dfr_called_by_us(cpu, stack))
+			local_inc(&cpu->accounts[site->index].own);
+		else
+			dfr_count_lost(cpu, site, DFR_REENTRANCY, 1);
+	}
+	preempt_enable_notrace();
+}
+
+static noinline struct context *dfr_ordinary_enter(const struct dfr_site *site,
+						   const void *stack)
+{
+	struct context *c = _stp_runtime_entryfn_get_context();
+
+	if (!c && site)
+		dfr_turned_away(site, stack);
+	return c;
+}
+
+static __always_inline struct context *dfr_enter(struct dfr_site *site,
+						 const void *stack)
+{
+	if (likely(site && site->kind >= DFR_HALF))
+		return dfr_half_enter(site, stack);
+	return dfr_ordinary_enter(site, stack);
+}
+
+/* The stock entry code checks the stack first, and skips the hit by itself. */
+static noinline void dfr_leave_slow(struct context *c,
+				    const struct dfr_site *site,
+				    const void *stack)
+{
+	_stp_runtime_entryfn_put_context(c);
+	if (c || !site || site->kind < DFR_HALF ||
+	    ((unsigned long)stack & (THREAD_SIZE - 1)) >=
+		    MINSTACKSPACE + sizeof(struct thread_info))
+		return;
+	atomic_dec(skipped_count());
+	preempt_disable_notrace();
+	if (READ_ONCE(dfr_open) &&
+	    atomic_read(session_state()) == STAP_SESSION_RUNNING)
+		dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()), site,
+			       DFR_LOW_STACK, 1);
+	preempt_enable_notrace();
+}
+
+/* Every handler ends in a flush of the print buffer. */
+static __always_inline void dfr_handler_end(struct context *c)
+{
+	if (c && c->dfr_half) {
+		dfr_hit_end(c->dfr_half);
+	} else if (!c || !c->dfr_body) {
+		if (c && unlikely(c->last_error))
+			c->last_stmt = dfr_locate(c->last_stmt);
+		_stp_print_flush();
+	}
+}
+
+static unsigned int dfr_lock(struct context *c,
+			     const struct stp_probe_lock *locks,
+			     unsigned int count)
+{
+	if (likely(stp_lock_probe(locks, count)))
+		return 1;
+	if (c->dfr_half)
+		c->dfr_half->state = DFR_LOCKED_OUT;
+	else if (c->dfr_body)
+		c->dfr_body->locked_out = true;
+	else
+		return 0;
+	/* It is in our accounts, and must not end the session by MAXSKIPPED. */
+	atomic_dec(skipped_count());
+	return 0;
+}
+
+static inline void dfr_exit(struct context *c)
+{
+	if (c && c->dfr_body)
+		WRITE_ONCE(dfr_halted, true);
+	_stp_exit();
+}
+
+/* The first call in the exit function comes before the end probes. */
+static inline void dfr_synchronize(const char *caller)
+{
+	stp_synchronize_sched();
+	if (!strcmp(caller, "systemtap_module_exit"))
+		dfr_session_drain();
+}
+
+/*
+ * The stock functions take no argument that names the probe, but each kind of
+ * entry function holds it in a local.  These stand in where a local is absent,
+ * and _Generic picks out, at compile time, whichever is the real one.
+ */
+enum {
+	c,
+	probe,
+	sp,
+	skp,
+	stp,
+	sup,
+	p
+};
+
+struct stap_probe;
+struct stap_kprobe_probe;
+struct stap_hrtimer_probe;
+struct stap_timer_probe;
+struct stap_perf_probe;
+struct stapiu_consumer;
+struct stap_utrace_probe;
+static const struct dfr_no_holder {
+	const struct stap_probe *probe;
+} dfr_no_holder;
+
+/* clang-format off */
+#define DFR_CONTEXT _Generic(c, struct context *: c, default: NULL)
+#define DFR_DIRECT(v) \
+	_Generic(v, const struct stap_probe *: v, default: dfr_no_holder.probe)
+#define DFR_HELD(v, type) \
+	_Generic(v, struct type *: v, const struct type *: v, \
+		 default: &dfr_no_holder)->probe
+#define DFR_SITE ({							\
+	const struct stap_probe *dfr_probe =				\
+		DFR_DIRECT(sp) ?: DFR_DIRECT(probe) ?: DFR_DIRECT(stp) ?: \
+		DFR_HELD(skp, stap_kprobe_probe) ?:			\
+		DFR_HELD(stp, stap_hrtimer_probe) ?:			\
+		DFR_HELD(stp, stap_timer_probe) ?:			\
+		DFR_HELD(stp, stap_perf_probe) ?:			\
+		DFR_HELD(sup, stapiu_consumer) ?:			\
+		DFR_HELD(p, stap_utrace_probe);				\
+	dfr_probe ? &dfr_sites[dfr_probe->index] : NULL;		\
+})
+
+#define _stp_runtime_entryfn_get_context() dfr_enter(DFR_SITE, &c)
+#define _stp_runtime_entryfn_put_context(context)			\
+	(likely((context) && (context)->dfr_half) ?			\
+		 dfr_half_leave((context)->dfr_half) :			\
+		 dfr_leave_slow(context, DFR_SITE, &c))
+#define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
+#define stp_lock_probe(locks, count) dfr_lock(c, locks, count)
+#define _stp_exit() dfr_exit(DFR_CONTEXT)
+#define stp_synchronize_sched() dfr_synchronize(__func__)
+
+#define _stp_runtime_contexts_alloc() ({				\
+	const struct stap_probe *dfr_probe = stap_probes;		\
+									\
+	BUILD_BUG_ON(STP_PROBE_COUNT >= DFR_ID_FAILED);			\
+	for (; dfr_probe < stap_probes + STP_PROBE_COUNT; dfr_probe++)	\
+		dfr_describe(dfr_probe->index, dfr_probe->pn,		\
+			     dfr_probe->pp, dfr_probe->ph);		\
+	_stp_runtime_contexts_alloc() ?: dfr_session_start(STP_PROBE_COUNT); \
+})
+#define _stp_runtime_contexts_free() \
+	(dfr_session_end(), _stp_runtime_contexts_free())
+/* clang-format on */
+
+#endif

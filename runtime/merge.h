@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Reads several rings in the order of their stamps.  Compiles in user space
+ * too.
+ *
+ * A round reads every head twice.  It offers only records from before the first
+ * reading ("safe"), but lets all those from before the second ("seen") compete.
+ * If hit A ended before a safe hit B began, A was published before B was, so
+ * before the first pass ended, so the second pass sees it and its smaller stamp
+ * wins.  A writer that stalls in mid-record has not ended, and is owed no
+ * place: the merge never waits for it, and never reads a clock.
+ */
+#ifndef DFR_MERGE_H
+#define DFR_MERGE_H
+
+#include "ring.h"
+
+struct dfr_source {
+	struct dfr_ring *ring;
+	void *owner; /* for the caller */
+	u32 safe, seen;
+	u32 peak;		  /* the most bytes ever found waiting */
+	struct dfr_record record; /* its oldest, while in the heap */
+};
+
+struct dfr_merge {
+	const struct dfr_tag *tags;
+	struct dfr_source *sources;
+	struct dfr_source *
+		*heap; /* room for source_count; oldest stamp first */
+	unsigned int source_count;
+	unsigned int heap_count;
+};
+
+static inline void dfr_merge_sift(struct dfr_merge *merge, unsigned int at)
+{
+	struct dfr_source **heap = merge->heap;
+	struct dfr_source *moving = heap[at];
+	unsigned int child;
+
+	while ((child = 2 * at + 1) < merge->heap_count) {
+		if (child + 1 < merge->heap_count &&
+		    heap[child + 1]->record.stamp < heap[child]->record.stamp)
+			child++;
+		if (heap[child]->record.stamp >= moving->record.stamp)
+			break;
+		heap[at] = heap[child];
+		at = child;
+	}
+	heap[at] = moving;
+}
+
+/* Starts a round.  The one before may be left at any record. */
+static inline void dfr_merge_begin(struct dfr_merge *merge)
+{
+	struct dfr_source *end = merge->sources + merge->source_count;
+	struct dfr_source *source;
+	unsigned int i;
+
+	/* Each load acquires, so the second pass cannot run ahead of the first.
+	 */
+	for (source = merge->sources; source < end; source++)
+		source->safe = dfr_ring_head(source->ring);
+	merge->heap_count = 0;
+	for (source = merge->sources; source < end; source++) {
+		u32 waiting;
+
+		source->seen = dfr_ring_head(source->ring);
+		waiting = source->seen - source->ring->tail;
+		if (!waiting)
+			continue;
+		if (waiting > source->peak)
+			source->peak = waiting;
+		dfr_ring_peek(source->ring, merge->tags, &source->record);
+		merge->heap[merge->heap_count++] = source;
+	}
+	for (i = merge->heap_count / 2; i-- > 0;)
+		dfr_merge_sift(merge, i);
+}
+
+/*
+ * The source whose record comes next, or NULL at the end of the round.  If
+ * heap_count is not zero then, another round has work.
+ */
+static inline struct dfr_source *dfr_merge_peek(const struct dfr_merge *merge)
+{
+	struct dfr_source *first;
+
+	if (!merge->heap_count)
+		return NULL;
+	first = merge->heap[0];
+	return first->ring->tail != first->safe ? first : NULL;
+}
+
+/* Discards the record that dfr_merge_peek() offered. */
+static inline void dfr_merge_consume(struct dfr_merge *merge)
+{
+	struct dfr_source *first = merge->heap[0];
+
+	dfr_ring_consume(first->ring, &first->record);
+	if (first->record.end != first->seen)
+		dfr_ring_peek(first->ring, merge->tags, &first->record);
+	else
+		merge->heap[0] = merge->heap[--merge->heap_count];
+	dfr_merge_sift(merge, 0);
+}
+
+static inline bool dfr_merge_pending(const struct dfr_merge *merge)
+{
+	unsigned int i;
+
+	for (i = 0; i < merge->source_count; i++) {
+		struct dfr_ring *ring = merge->sources[i].ring;
+
+		if (dfr_ring_head(ring) != ring->tail)
+			return true;
+	}
+	return false;
+}
+
+#endif

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The flight recorder.  Between dumps no worker reads, so the writer takes the
+ * reader's part and discards old records itself.
+ */
+
+/* Writer, with the ring full.  Tells whether there is room now. */
+static bool dfr_overwrite(struct dfr_cpu *cpu, struct dfr_ring *ring, u32 size)
+{
+	/* Pairs with the release that ends a dump, which hands over the tail.
+	 */
+	if (!smp_load_acquire(&cpu->worker->overwriting))
+		return false;
+	while (ring->tail != ring->head) {
+		struct dfr_record record;
+
+		dfr_ring_peek(ring, dfr_tags, &record);
+		dfr_count_unrun(cpu, dfr_record_site(&record), DFR_OVERWRITTEN);
+		dfr_ring_consume(ring, &record);
+		if (dfr_ring_room_slow(ring, size) != DFR_FULL)
+			return true;
+	}
+	return false;
+}
+
+/* Any context, with preemption off.  Asks for the bodies of all hits so far. */
+static noinline void dfr_dump(void)
+{
+	u64 now = dfr_clock();
+	unsigned int i;
+
+	if (!dfr_recorder || !READ_ONCE(dfr_open))
+		return;
+	for (i = 0; i < dfr_worker_count; i++) {
+		struct dfr_worker *worker = &dfr_workers[i];
+		struct dfr_cpu *cpu = worker->merge.sources[0].owner;
+
+		WRITE_ONCE(worker->overwriting, false);
+		atomic64_set(&worker->dump_until, now);
+		irq_work_queue(&cpu->wake);
+	}
+}
+
+/* Worker.  Takes the tails back from the writers; may sleep. */
+static void dfr_dump_begin(struct dfr_worker *worker)
+{
+	WRITE_ONCE(worker->overwriting, false);
+	/* Writers run with interrupts off, so this outlasts dfr_overwrite(). */
+	synchronize_rcu();
+}
+
+/* Worker.  A request that came meanwhile stays, and has queued us again. */
+static void dfr_dump_end(struct dfr_worker *worker, u64 until)
+{
+	if ((u64)atomic64_cmpxchg(&worker->dump_until, until, 0) == until)
+		smp_store_release(&worker->overwriting, true);
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the user is told at exit.  Process context, with all counting over. */
+
+/* The control channel holds 256 messages, and stapio is not reading it now. */
+#define DFR_MAX_ROWS 80
+
+struct dfr_row {
+	long run, filtered, own;
+	long lost[DFR_CAUSES];
+	long unrun[DFR_UNRUN_KINDS];
+};
+
+/* A line on stderr, with no WARNING before it. */
+static __printf(1, 2) void dfr_say(const char *format, ...)
+{
+	char line[STP_CTL_BUFFER_SIZE];
+	va_list args;
+	int length = scnprintf(line, sizeof(line), "deferred: ");
+
+	va_start(args, format);
+	length += vscnprintf(line + length, sizeof(line) - length - 1, format,
+			     args);
+	va_end(args);
+	line[length++] = '\n';
+	line[length++] = '\0';
+	_stp_ctl_send(STP_OOB_DATA, line, length);
+}
+
+static long dfr_sum(const long *counts, int n)
+{
+	long sum = 0;
+
+	while (n--)
+		sum += counts[n];
+	return sum;
+}
+
+static void dfr_row_add(struct dfr_row *row, struct dfr_account *account)
+{
+	int i;
+
+	row->run += account->run;
+	row->filtered += local_read(&account->filtered);
+	row->own += local_read(&account->own);
+	for (i = 0; i < DFR_CAUSES; i++)
+		row->lost[i] += atomic_long_read(&account->lost[i]);
+	for (i = 0; i < DFR_UNRUN_KINDS; i++)
+		row->unrun[i] += atomic_long_read(&account->unrun[i]);
+}
+
+static long dfr_row_hits(const struct dfr_row *row)
+{
+	return row->run + row->filtered + row->own +
+	       dfr_sum(row->lost, DFR_CAUSES) +
+	       dfr_sum(row->unrun, DFR_UNRUN_KINDS);
+}
+
+static void dfr_say_row(const char *cpu, const struct dfr_row *row,
+			const char *point)
+{
+	dfr_say("%4s %10ld %10ld %10ld %10ld %10ld %10ld  %s", cpu,
+		dfr_row_hits(row), row->run, row->filtered,
+		dfr_sum(row->lost, DFR_CAUSES), row->own,
+		dfr_sum(row->unrun, DFR_UNRUN_KINDS), point);
+}
+
+static void dfr_cpu_name(char name[12], const struct dfr_cpu *cpu)
+{
+	if (cpu->number < 0)
+		strscpy(name, "any", 12);
+	else
+		snprintf(name, 12, "%d", cpu->number);
+}
+
+static void dfr_say_hits(const struct dfr_row *total)
+{
+	struct dfr_row rest = {};
+	unsigned int site, rows = 0;
+	struct dfr_cpu *cpu;
+	int i;
+
+	dfr_say("%4s %10s %10s %10s %10s %10s %10s  %s", "CPU", "HITS", "RUN",
+		"FILTERED", "LOST", "OWN", "UNRUN", "PROBE");
+	for (site = 0; site < dfr_site_count; site++) {
+		dfr_for_each_cpu(cpu, i) {
+			struct dfr_row row = {};
+			char name[12];
+
+			dfr_row_add(&row, &cpu->accounts[site]);
+			dfr_cpu_name(name, cpu);
+			if (!dfr_row_hits(&row))
+				continue;
+			if (rows++ < DFR_MAX_ROWS)
+				dfr_say_row(name, &row, dfr_sites[site].point);
+			else
+				dfr_row_add(&rest, &cpu->accounts[site]);
+		}
+	}
+	if (rows > DFR_MAX_ROWS)
+		dfr_say_row("rest", &rest, "other probes");
+	dfr_say_row("all", total, "total");
+}
+
+static void dfr_say_losses(void)
+{
+	unsigned int site, cause, rows = 0;
+	struct dfr_cpu *cpu;
+	int i;
+
+	for (site = 0; site < dfr_site_count; site++) {
+		dfr_for_each_cpu(cpu, i) {
+			struct dfr_row row = {};
+			char name[12];
+
+			dfr_row_add(&row, &cpu->accounts[site]);
+			dfr_cpu_name(name, cpu);
+			for (cause = 0; cause < DFR_CAUSES; cause++)
+				if (row.lost[cause] && rows++ < DFR_MAX_ROWS)
+					dfr_say("lost %ld on CPU %s (%s): %s",
+						row.lost[cause], name,
+						dfr_causes[cause].name,
+						dfr_sites[site].point);
+		}
+	}
+	if (rows > DFR_MAX_ROWS)
+		dfr_say("%u more such lines; probe deferred.lost sees them all",
+			rows - DFR_MAX_ROWS);
+}
+
+static void dfr_say_workers(void)
+{
+	unsigned long runs = 0, bodies = 0;
+	u64 lag_sum = 0, lag_max = 0;
+	struct dfr_worker *worker, *end = dfr_workers + dfr_worker_count;
+	unsigned int i, rows = 0;
+
+	for (worker = dfr_workers; worker < end; worker++) {
+		runs += worker->runs;
+		bodies += worker->bodies;
+		lag_sum += worker->lag_sum;
+		lag_max = max(lag_max, worker->lag_max);
+	}
+	dfr_say("lag: mean %llu ns, max %llu ns; worker runs: %lu",
+		dfr_ticks_to_ns(div64_u64(lag_sum, bodies ?: 1)),
+		dfr_ticks_to_ns(lag_max), runs);
+	for (worker = dfr_workers; worker < end; worker++) {
+		for (i = 0; i < worker->merge.source_count; i++) {
+			const struct dfr_source *source =
+				&worker->merge.sources[i];
+			const struct dfr_cpu *cpu = source->owner;
+
+			if (source->ring == &cpu->lanes[DFR_LANE_MAIN] &&
+			    rows++ < DFR_MAX_ROWS / 2)
+				dfr_say("ring on CPU %d: peak %u of %u bytes",
+					cpu->number, source->peak,
+					dfr_ring_size);
+		}
+	}
+}
+
+static void dfr_warn_about(const struct dfr_row *total,
+			   unsigned long steps_back)
+{
+	long lost = dfr_sum(total->lost, DFR_CAUSES);
+	int cause;
+
+	if (lost)
+		_stp_warn("deferred: %ld hits lost in all", lost);
+	for (cause = 0; cause < DFR_CAUSES; cause++)
+		if (total->lost[cause])
+			_stp_warn("deferred: %ld lost (%s): %s",
+				  total->lost[cause], dfr_causes[cause].name,
+				  dfr_causes[cause].remedy);
+	if (total->unrun[DFR_ABANDONED])
+		_stp_warn(
+			"deferred: %ld hits abandoned at exit, as nothing read the output",
+			total->unrun[DFR_ABANDONED]);
+	if (total->unrun[DFR_COALESCED])
+		_stp_warn(
+			"deferred: %ld timer ticks coalesced under a long backlog; use a slower timer",
+			total->unrun[DFR_COALESCED]);
+	if (steps_back || dfr_clock_went_bad())
+		_stp_warn(
+			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use --deferred-clock=raw, or --deferred-order=cpu");
+}
+
+static void dfr_report(void)
+{
+	struct dfr_row total = {};
+	unsigned long steps_back = 0;
+	struct dfr_cpu *cpu;
+	unsigned int n;
+	int i;
+
+	dfr_for_each_cpu(cpu, i) {
+		for (n = 0; n < dfr_site_count; n++)
+			dfr_row_add(&total, &cpu->accounts[n]);
+		for (n = 0; n < DFR_LANES; n++)
+			steps_back += cpu->lanes[n].steps_back;
+	}
+	dfr_warn_about(&total, steps_back);
+	if (!dfr_reader_attached() && dfr_sum(total.lost, DFR_CAUSES))
+		pr_warn("%s: %ld deferred hits lost\n", THIS_MODULE->name,
+			dfr_sum(total.lost, DFR_CAUSES));
+	if (!deferred_stats)
+		return;
+	dfr_say_hits(&total);
+	dfr_say_losses();
+	dfr_say("unrun: backlog %ld, abandoned %ld, overwritten %ld, coalesced %ld",
+		total.unrun[DFR_BACKLOG], total.unrun[DFR_ABANDONED],
+		total.unrun[DFR_OVERWRITTEN], total.unrun[DFR_COALESCED]);
+	dfr_say_workers();
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Start and end of a session.  Process context. */
+
+/* The translator marks each probe's part through the alias that it goes by. */
+static void dfr_describe(unsigned int index, const char *name,
+			 const char *point, void (*handler)(struct context *c))
+{
+	struct dfr_site *site = &dfr_sites[index];
+	unsigned int body;
+
+	site->index = index;
+	site->point = point;
+	site->handler = handler;
+	site->tag = DFR_TAG_LONG;
+	if (str_has_prefix(name, "__dfr_half_")) {
+		site->kind = DFR_HALF;
+	} else if (str_has_prefix(name, "__dfr_tick_")) {
+		site->kind = DFR_TICK;
+	} else if (str_has_prefix(name, "deferred.lost")) {
+		site->kind = DFR_LOSS_HANDLER;
+		site->point = "deferred.lost";
+		dfr_has_loss_handlers = true;
+	} else if (sscanf(name, "__dfr_body_%u", &body) == 1 &&
+		   body < DFR_BODIES) {
+		site->kind = DFR_BODY;
+		dfr_bodies[body] = site;
+	}
+}
+
+/* Returns whether any site is a timer. */
+static bool dfr_assign_tags(void)
+{
+	unsigned int i, tags = 0;
+	bool ticks = false;
+
+	for (i = 0; i < dfr_site_count; i++) {
+		struct dfr_site *site = &dfr_sites[i];
+
+		ticks |= site->kind == DFR_TICK;
+		if (site->kind >= DFR_HALF && tags < DFR_SHORT_TAGS) {
+			dfr_tags[tags].id = i;
+			site->tag = tags++;
+		}
+	}
+	return ticks;
+}
+
+/* Before the begin probes; the stock code lets no hit in until they are done.
+ */
+static int dfr_session_start(unsigned int count)
+{
+	struct dfr_cpu *cpu;
+	int i, rc;
+
+	rc = dfr_settings_read() ?: dfr_clock_init();
+	if (rc)
+		return rc;
+	dfr_site_count = count;
+	if (dfr_memory_alloc(dfr_assign_tags())) {
+		_stp_error(
+			"no memory for the deferred rings (%u KB per CPU); lower --deferred-buffer",
+			dfr_ring_size / 1024);
+		return -ENOMEM;
+	}
+	dfr_for_each_cpu(cpu, i)
+		if (cpu->frames)
+			per_cpu(dfr_this_cpu, i) = cpu;
+	WRITE_ONCE(dfr_open, true);
+	return 0;
+}
+
+/* Afterwards no hit is in our code, and none can wake a worker. */
+static void dfr_session_close(void)
+{
+	struct dfr_cpu *cpu;
+	int i;
+
+	if (!dfr_open)
+		return;
+	WRITE_ONCE(dfr_open, false);
+	smp_wmb(); /* or a hit would take its missing ring for a loss */
+	for_each_possible_cpu(i)
+		WRITE_ONCE(per_cpu(dfr_this_cpu, i), NULL);
+	synchronize_rcu();
+	dfr_for_each_cpu(cpu, i) {
+		irq_work_sync(&cpu->wake);
+		irq_work_sync(&cpu->wake_later);
+	}
+}
+
+/* After the last hit and before the end probes. */
+static void dfr_session_drain(void)
+{
+	unsigned int i;
+
+	if (!dfr_open)
+		return;
+	dfr_session_close();
+	if (dfr_collect_kprobe_misses)
+		dfr_collect_kprobe_misses();
+	/* With no reader the relay overwrites, and nobody would ever look. */
+	if (!dfr_reader_attached())
+		WRITE_ONCE(dfr_abandoned, true);
+	smp_store_release(&dfr_draining, true);
+	for (i = 0; i < dfr_worker_count; i++)
+		dfr_schedule(&dfr_workers[i], 0);
+	for (i = 0; i < dfr_worker_count; i++) {
+		if (wait_for_completion_killable(&dfr_workers[i].drained)) {
+			WRITE_ONCE(dfr_abandoned, true);
+			wait_for_completion(&dfr_workers[i].drained);
+		}
+		cancel_delayed_work_sync(&dfr_workers[i].work);
+	}
+	/* The end probes cannot wait, so give them the whole relay. */
+	if (!dfr_abandoned && !dfr_output_wait())
+		WRITE_ONCE(dfr_abandoned, true);
+}
+
+/* After the end probes, or after a start that failed. */
+static void dfr_session_end(void)
+{
+	dfr_session_close();
+	if (dfr_draining) {
+		size_t consumed;
+
+		if (!dfr_abandoned)
+			dfr_output_wait();
+		if (dfr_reader_attached() && dfr_output_unread(&consumed))
+			_stp_warn(
+				"deferred: the reader stopped, so the end of the output is missing");
+		dfr_report();
+	}
+	dfr_memory_free();
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Lends the CPU's print buffer to an inline half, for the stock functions that
+ * can only print: user backtraces need the process's mappings, which may be
+ * gone when the body runs.  What they print goes into the record.
+ */
+
+struct dfr_tee {
+	unsigned long irq_flags;
+	char *saved_buf;
+	unsigned int saved_len;
+	int saved_busy;
+	struct dfr_tee *saved_tee;
+	bool overflowed;
+	char buf[STP_BUFFER_SIZE];
+};
+
+static inline void dfr_tee_begin(struct dfr_frame *frame)
+{
+	struct _stp_log *log = this_cpu_ptr(_stp_log_pcpu);
+	struct dfr_tee *tee = frame->tee;
+
+	local_irq_save(tee->irq_flags);
+	/* Keeps ordinary probes out, and lets the print functions nest. */
+	tee->saved_busy = atomic_xchg(&_stp_runtime_get_context()->busy, 1);
+	tee->saved_tee = frame->cpu->tee;
+	tee->saved_buf = log->buf;
+	tee->saved_len = log->len;
+	tee->overflowed = false;
+	barrier();
+	frame->cpu->tee = tee;
+	log->buf = tee->buf;
+	log->len = 0;
+}
+
+/* Gives the buffer back, if it is out.  Returns how many bytes were printed. */
+static inline unsigned int dfr_tee_end(struct dfr_frame *frame)
+{
+	struct _stp_log *log = this_cpu_ptr(_stp_log_pcpu);
+	struct dfr_tee *tee = frame->tee;
+	unsigned int printed = log->len;
+
+	if (frame->cpu->tee != tee)
+		return 0;
+	log->buf = tee->saved_buf;
+	log->len = tee->saved_len;
+	frame->cpu->tee = tee->saved_tee;
+	barrier();
+	atomic_set(&_stp_runtime_get_context()->busy, tee->saved_busy);
+	local_irq_restore(tee->irq_flags);
+	if (tee->overflowed)
+		frame->state = DFR_OVERFLOWED;
+	return printed;
+}
+
+/* Stores what was printed, as a string. */
+static inline void dfr_tee_put(struct dfr_frame *frame, u32 id)
+{
+	unsigned int printed = dfr_tee_end(frame);
+	char *to = dfr_put(frame, id, printed + 1);
+
+	if (!to)
+		return;
+	memcpy(to, frame->tee->buf, printed);
+	to[printed] = '\0';
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The work item.  It stays on one CPU, because stapio puts the output of
+ * several CPUs in order only as long as none of them stalls.  It does a slice
+ * of work and queues itself again, so it never sleeps on the reader.
+ */
+
+#define DFR_SLICE DIV_ROUND_UP(HZ, 100)
+#define DFR_MISS_INTERVAL (HZ / 10)
+
+enum dfr_outcome {
+	DFR_CAUGHT_UP,
+	DFR_MORE,
+	DFR_BLOCKED, /* by a full relay */
+};
+
+static bool dfr_can_host(int cpu)
+{
+	return cpu_online(cpu) && dfr_cpus[cpu] && dfr_cpus[cpu]->frames &&
+	       dfr_relay_buffer(cpu) && per_cpu_ptr(_stp_log_pcpu, cpu)->buf;
+}
+
+/* The first allowed CPU from wanted on; failing that any that will do, or -1.
+ */
+static int dfr_choose_home(int wanted)
+{
+	int fallback = -1;
+	unsigned int i;
+
+	for (i = 0; i < nr_cpu_ids; i++) {
+		int cpu = (wanted + i) % nr_cpu_ids;
+
+		if (!dfr_can_host(cpu))
+			continue;
+		if (cpumask_test_cpu(cpu, &dfr_allowed_cpus))
+			return cpu;
+		if (fallback < 0)
+			fallback = cpu;
+	}
+	return fallback;
+}
+
+/* At exit, gives up on a reader that has gone or has long read nothing. */
+static void dfr_mind_reader(struct dfr_worker *worker, bool blocked)
+{
+	size_t consumed = 0;
+
+	if (blocked)
+		dfr_output_unread(&consumed);
+	if (!blocked || !READ_ONCE(dfr_draining) ||
+	    consumed != worker->relay_consumed) {
+		worker->relay_consumed = consumed;
+		worker->relay_moved = jiffies;
+	} else if (time_after(jiffies,
+			      worker->relay_moved +
+				      msecs_to_jiffies(
+					      DEFERRED_DRAIN_TIMEOUT_MS))) {
+		WRITE_ONCE(dfr_abandoned, true);
+	}
+}
+
+/* One round of the merge, up to a stamp.  Pinned. */
+static enum dfr_outcome dfr_round(struct dfr_worker *worker, u64 until)
+{
+	unsigned long deadline = jiffies + DFR_SLICE;
+	struct dfr_source *source;
+
+	dfr_merge_begin(&worker->merge);
+	while ((source = dfr_merge_peek(&worker->merge))) {
+		const struct dfr_record *record = &source->record;
+		const struct dfr_site *site = dfr_record_site(record);
+
+		if (record->stamp > until)
+			return DFR_CAUGHT_UP;
+		if (time_after(jiffies, deadline))
+			return DFR_MORE;
+		if (unlikely(dfr_bodies_stopped()))
+			dfr_count_unrun(source->owner, site, DFR_BACKLOG);
+		else if (unlikely(READ_ONCE(dfr_abandoned)))
+			dfr_count_unrun(source->owner, site, DFR_ABANDONED);
+		else if (likely(dfr_output_ready()))
+			dfr_run_record(worker, source->owner, record);
+		else
+			return DFR_BLOCKED;
+		dfr_release_record(record);
+		dfr_merge_consume(&worker->merge);
+	}
+	return worker->merge.heap_count ? DFR_MORE : DFR_CAUGHT_UP;
+}
+
+static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
+{
+	static unsigned long misses_collected;
+	enum dfr_outcome outcome = DFR_BLOCKED;
+
+	if (worker == dfr_workers && dfr_collect_kprobe_misses &&
+	    !READ_ONCE(dfr_draining) &&
+	    jiffies - misses_collected > DFR_MISS_INTERVAL) {
+		misses_collected = jiffies;
+		dfr_collect_kprobe_misses();
+	}
+	/* Output waits in a per-CPU buffer, so hold off hotplug until it is
+	 * out. */
+	migrate_disable();
+	if (!dfr_can_host(worker->home)) {
+		int home = dfr_choose_home(0);
+
+		if (home >= 0)
+			WRITE_ONCE(worker->home, home);
+	}
+	if (dfr_can_host(raw_smp_processor_id())) {
+		outcome = dfr_round(worker, until);
+		if (outcome != DFR_BLOCKED && !READ_ONCE(dfr_abandoned))
+			dfr_announce_gaps(worker);
+		dfr_output_flush();
+	} else if (READ_ONCE(dfr_abandoned)) {
+		outcome = dfr_round(worker, until);
+	}
+	migrate_enable();
+	dfr_mind_reader(worker, outcome == DFR_BLOCKED);
+	worker->last_round = jiffies;
+	worker->unfinished = outcome != DFR_CAUGHT_UP;
+	return outcome;
+}
+
+/*
+ * While hits keep coming the worker looks once a jiffy, so no hit pays for a
+ * wake-up and many bodies share one relay message.  A look that finds none puts
+ * it to sleep.
+ */
+static void dfr_stream(struct dfr_worker *worker)
+{
+	bool noticed = dfr_set_attention(worker, DFR_WATCHING);
+
+	if (noticed || worker->unfinished ||
+	    (time_after_eq(jiffies, worker->last_round + DFR_DOZE) &&
+	     dfr_merge_pending(&worker->merge))) {
+		dfr_schedule(worker, dfr_slice(worker, U64_MAX) != DFR_MORE);
+	} else if (dfr_set_attention(worker, DFR_ASLEEP)) {
+		worker->unfinished = true;
+		dfr_schedule(worker, 0);
+	} else if (dfr_merge_pending(&worker->merge)) {
+		dfr_schedule(worker, DFR_DOZE);
+	}
+}
+
+static void dfr_record_and_dump(struct dfr_worker *worker)
+{
+	u64 until = atomic64_read(&worker->dump_until);
+	enum dfr_outcome outcome;
+
+	if (!until)
+		return;
+	if (!worker->unfinished)
+		dfr_dump_begin(worker);
+	outcome = dfr_slice(worker, until);
+	if (outcome == DFR_CAUGHT_UP)
+		dfr_dump_end(worker, until);
+	else
+		dfr_schedule(worker, outcome == DFR_BLOCKED);
+}
+
+/* No hit can come any more. */
+static void dfr_drain(struct dfr_worker *worker)
+{
+	enum dfr_outcome outcome;
+
+	if (completion_done(&worker->drained))
+		return;
+	outcome = dfr_slice(worker, U64_MAX);
+	if (outcome == DFR_CAUGHT_UP)
+		complete_all(&worker->drained);
+	else
+		dfr_schedule(worker, outcome == DFR_BLOCKED);
+}
+
+static void dfr_work(struct work_struct *work)
+{
+	struct dfr_worker *worker =
+		container_of(to_delayed_work(work), struct dfr_worker, work);
+
+	worker->runs++;
+	/* Pairs with the release in dfr_session_drain(), after the last hit. */
+	if (smp_load_acquire(&dfr_draining))
+		dfr_drain(worker);
+	else if (dfr_recorder)
+		dfr_record_and_dump(worker);
+	else
+		dfr_stream(worker);
+}

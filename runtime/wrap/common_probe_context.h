@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Stands in for the stock file: the members of struct context. */
+#include "stock-common_probe_context.h"
+#ifdef STAP_DEFERRED
+struct dfr_frame *dfr_half;  /* set in the contexts of inline halves */
+struct dfr_replay *dfr_body; /* set in a stock context while it runs a body */
+#endif
