@@ -117,23 +117,25 @@ ensure_part() {
 	[[ ! -d $kernel_dir/$1 ]] || return 0
 	mkdir -p "$kernel_dir" ||
 		die "set STAP_DEFERRED_CACHE to a folder that you can write"
-	(
-		if ! flock -n 9; then
-			say "waiting for another process to unpack $release"
-			flock 9
-		fi
-		[[ ! -d $kernel_dir/$1 ]] || exit 0
+	(make_part "$1") 9>"$kernel_dir/lock" </dev/null >&2
+}
 
-		part=$kernel_dir/$1.new
-		trap 'rm -rf "$part"' EXIT
-		rm -rf "$part"
-		mkdir "$part"
-		[[ -s $kernel_dir/version ]] ||
-			package_field "linux-image-$release" Version >"$kernel_dir/version"
-		version=$(<"$kernel_dir/version")
-		"make_$1"
-		mv "$part" "$kernel_dir/$1"
-	) 9>"$kernel_dir/lock" </dev/null >&2
+make_part() {
+	if ! flock -n 9; then
+		say "waiting for another process to unpack $release"
+		flock 9
+	fi
+	[[ ! -d $kernel_dir/$1 ]] || return 0
+
+	part=$kernel_dir/$1.new
+	trap 'rm -rf "$part"' EXIT
+	rm -rf "$part"
+	mkdir "$part"
+	[[ -s $kernel_dir/version ]] ||
+		package_field "linux-image-$release" Version >"$kernel_dir/version"
+	version=$(<"$kernel_dir/version")
+	"make_$1"
+	mv "$part" "$kernel_dir/$1"
 }
 
 # Unpacks a package in $part/root.  An interrupted download is resumed.

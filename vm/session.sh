@@ -7,6 +7,7 @@ readonly KVM_BOOT_SECONDS=20
 
 session_run() {
 	need qemu-system-x86_64 qemu-system-x86
+	choose_namespaces
 	if [[ -n $out_dir ]]; then
 		mkdir -p -- "$out_dir" || die "cannot make the folder for --out"
 		out_dir=$(realpath -- "$out_dir")
