@@ -131,8 +131,9 @@ make_part() {
 	trap 'rm -rf "$part"' EXIT
 	rm -rf "$part"
 	mkdir "$part"
-	[[ -s $kernel_dir/version ]] ||
+	if [[ $1 == image ]]; then
 		package_field "linux-image-$release" Version >"$kernel_dir/version"
+	fi
 	version=$(<"$kernel_dir/version")
 	"make_$1"
 	mv "$part" "$kernel_dir/$1"

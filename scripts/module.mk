@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Linting and releases.
+
+.PHONY: lint lint-format lint-shell lint-tidy lint-runtime dist distcheck
+
+lint: lint-format lint-shell lint-tidy lint-runtime
+
+lint-format lint-shell:
+	$(srcdir)/scripts/lint $(@:lint-%=%)
+
+# A module.mk whose programs need more flags adds them to LINT_CPPFLAGS.
+lint-tidy: config.h
+	$(srcdir)/scripts/lint tidy -I$(abs_builddir) -I$(abs_srcdir)/src \
+		$(ALL_CPPFLAGS) $(LINT_CPPFLAGS)
+
+lint-runtime: stap-deferred
+	$(srcdir)/scripts/lint-runtime ./stap-deferred
+
+TARBALL = $(PACKAGE)-$(VERSION).tar.gz
+
+dist:
+	files=$$($(srcdir)/scripts/list-sources) && \
+	echo "$$files" | LC_ALL=C sort | tar -czf $(TARBALL) -C $(srcdir) \
+		--owner=0 --group=0 --transform='s|^|$(PACKAGE)-$(VERSION)/|S' -T -
+
+# make distcheck DISTCHECK_TESTS=  runs the whole testsuite.
+DISTCHECK_TESTS = guest.exp accepted.exp
+distcheck: dist
+	$(srcdir)/scripts/distcheck $(TARBALL) $(DISTCHECK_TESTS)

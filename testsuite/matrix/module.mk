@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# make check-matrix [MATRIX=SUITE...] [RUNTESTFLAGS=NAME.exp]
+
+MATRIX = trixie
+
+.PHONY: check-matrix
+
+check-matrix:
+	set -e; for suite in $(MATRIX); do \
+		$(srcdir)/testsuite/matrix/in-debian $$suite \
+			testsuite/matrix/run-tests $(RUNTESTFLAGS); \
+	done
