@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "doctor.h"
+
+#include "files.h"
+#include "paths.h"
+#include "policy.h"
+#include "repairs.h"
+
+#include <stdio.h>
+
+enum verdict {
+	FINE,
+	LIMITED, /* some scripts will not work */
+	BROKEN,	 /* none will */
+};
+
+struct exam {
+	const struct job *job;
+	const struct kernel *kernel;
+	const char *root; /* "/", or --sysroot */
+	char *config;	  /* the kernel's, after a newline; or NULL */
+	int broken;
+};
+
+static G_GNUC_PRINTF(4, 5) void report(struct exam *exam, enum verdict verdict,
+				       const char *remedy, const char *format,
+				       ...)
+{
+	static const char *const labels[] = { "ok", "limited", "BROKEN" };
+	g_autofree char *finding = NULL;
+	va_list args;
+
+	va_start(args, format);
+	finding = g_strdup_vprintf(format, args);
+	va_end(args);
+	printf("%-8s %s\n", labels[verdict], finding);
+	if (verdict != FINE)
+		printf("%-8s mend: %s\n", "", remedy);
+	exam->broken += verdict == BROKEN;
+}
+
+static void check_program(struct exam *exam, enum verdict without,
+			  const char *program, const char *package,
+			  const char *purpose)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+	g_autofree char *remedy =
+		g_strconcat("sudo apt-get install ", package, NULL);
+
+	report(exam, path ? FINE : without, remedy, "%s: %s%s", purpose,
+	       path ? path : program, path ? "" : " is missing");
+}
+
+static void check_runtimes(struct exam *exam)
+{
+	const char *stock = exam->job->stock.runtime;
+	g_autofree char *missing = repairs_missing_hooks(stock);
+	g_autoptr(GPtrArray) repairs =
+		repairs_needed(stock, exam->job->kernels);
+	g_autofree char *ours = path_of_data("runtime");
+	bool installed = file_exists(ours, "wrap");
+
+	report(exam, missing ? BROKEN : FINE,
+	       "sudo apt-get install --reinstall systemtap-common",
+	       "stock runtime: %s%s%s", stock, missing ? " lacks " : "",
+	       missing ? missing : "");
+	report(exam, installed ? FINE : BROKEN, "sudo make install",
+	       "our runtime: %s%s", ours, installed ? "" : " is missing");
+	for (guint i = 0; i < repairs->len; i++) {
+		const struct repair *repair = repairs->pdata[i];
+
+		report(exam, FINE, NULL, "repaired: %s", repair->fault);
+	}
+}
+
+static void check_systemtap(struct exam *exam)
+{
+	const struct stock *stock = &exam->job->stock;
+	g_autofree char *staprun = NULL;
+
+	if (!stock->stap) {
+		report(exam, BROKEN, "sudo apt-get install systemtap",
+		       "SystemTap: its own stap was not found");
+		return;
+	}
+	report(exam, FINE, NULL, "SystemTap: %s, version %s", stock->stap,
+	       stock->version);
+	staprun = stock_staprun(stock);
+	check_program(exam, BROKEN, staprun, "systemtap-runtime",
+		      "module loader");
+	check_runtimes(exam);
+}
+
+static void check_headers(struct exam *exam)
+{
+	const struct kernel *kernel = exam->kernel;
+	bool found =
+		exam->config && file_exists(kernel->build, "Module.symvers");
+	g_autofree char *remedy = g_strconcat(
+		"sudo apt-get install linux-headers-", kernel->release, NULL);
+
+	report(exam, found ? FINE : BROKEN, remedy, "kernel headers: %s%s",
+	       found ? "" : "none in ", kernel->build);
+}
+
+static char *find_vmlinux(const struct exam *exam)
+{
+	static const char *const places[][2] = {
+		{ "usr/lib/debug/boot/vmlinux-", "" },
+		{ "usr/lib/debug/lib/modules/", "/vmlinux" },
+		{ "boot/vmlinux-", "" },
+		{ "lib/modules/", "/vmlinux" },
+	};
+
+	if (file_exists(exam->kernel->build, "vmlinux"))
+		return g_build_filename(exam->kernel->build, "vmlinux", NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+		g_autofree char *name =
+			g_strconcat(places[i][0], exam->kernel->release,
+				    places[i][1], NULL);
+
+		if (file_exists(exam->root, name))
+			return g_build_filename(exam->root, name, NULL);
+	}
+	return NULL;
+}
+
+static void check_debuginfo(struct exam *exam)
+{
+	const char *guest = exam->job->options.ours.vm;
+	g_autofree char *launcher = path_of_vm_launcher();
+	g_autofree char *vmlinux = find_vmlinux(exam);
+	g_autofree char *remedy =
+		guest ? g_strdup_printf("%s --kernel %s --debuginfo --describe",
+					launcher, guest) :
+			g_strdup_printf(
+				"sudo apt-get install linux-image-%s-dbg",
+				exam->kernel->release);
+
+	report(exam, vmlinux ? FINE : LIMITED, remedy, "kernel debuginfo: %s",
+	       vmlinux ?
+		       vmlinux :
+		       "none, so kernel.function() fails; kernel.trace() and kprobe.function() work");
+}
+
+static bool is_set(const struct exam *exam, const char *option)
+{
+	g_autofree char *line = g_strdup_printf("\nCONFIG_%s=y", option);
+
+	return exam->config && strstr(exam->config, line);
+}
+
+static void check_config(struct exam *exam)
+{
+	static const struct {
+		const char *option;
+		enum verdict without;
+		const char *purpose;
+	} needs[] = {
+		{ "MODULES", BROKEN, "loading scripts" },
+		{ "MODULE_UNLOAD", BROKEN, "ending scripts" },
+		{ "RELAY", BROKEN, "output" },
+		{ "IRQ_WORK", BROKEN, "waking the worker" },
+		{ "KALLSYMS", BROKEN, "the stock runtime" },
+		{ "KPROBES", LIMITED, "function probes" },
+		{ "TRACEPOINTS", LIMITED, "kernel.trace()" },
+		{ "UPROBES", LIMITED, "process() probes" },
+	};
+	bool all = true;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+		g_autofree char *remedy = NULL;
+
+		if (is_set(exam, needs[i].option))
+			continue;
+		remedy = g_strdup_printf(
+			"scripts/config --enable %s, in the kernel's sources; rebuild it and boot it",
+			needs[i].option);
+		report(exam, needs[i].without, remedy,
+		       "kernel options: CONFIG_%s is off, and is needed for %s",
+		       needs[i].option, needs[i].purpose);
+		all = false;
+	}
+	if (all)
+		report(exam, FINE, NULL,
+		       "kernel options: all that are needed are on");
+}
+
+static bool file_has(const struct exam *exam, const char *name,
+		     const char *word)
+{
+	g_autofree char *text = file_text(exam->root, name);
+
+	return text && strstr(text, word);
+}
+
+static void check_lockdown(struct exam *exam)
+{
+	static const char lockdown[] = "sys/kernel/security/lockdown";
+
+	if (file_has(exam, "proc/sys/kernel/modules_disabled", "1"))
+		report(exam, BROKEN,
+		       "take kernel.modules_disabled out of /etc/sysctl.d, and reboot",
+		       "lockdown: the loading of modules is switched off");
+	else if (file_has(exam, lockdown, "[integrity]") ||
+		 file_has(exam, lockdown, "[confidentiality]"))
+		report(exam, BROKEN,
+		       "sudo mokutil --disable-validation, and reboot; or use --vm",
+		       "lockdown: on, as under Secure Boot, so unsigned modules are refused");
+	else if (file_has(exam, "sys/module/module/parameters/sig_enforce",
+			  "Y"))
+		report(exam, BROKEN,
+		       "boot without module.sig_enforce; or use --vm",
+		       "lockdown: the kernel loads only signed modules");
+	else
+		report(exam, FINE, NULL, "lockdown: off");
+}
+
+static void check_privileges(struct exam *exam)
+{
+	bool allowed = policy_user_may_load();
+	g_autofree char *remedy = g_strdup_printf(
+		"sudo usermod -aG stapdev,stapusr %s, and log in again; or use sudo or --vm",
+		g_get_user_name());
+
+	report(exam, allowed ? FINE : BROKEN, remedy, "privileges: %s",
+	       allowed ? "you may load modules" :
+			 "you are neither root nor in the group stapdev");
+}
+
+bool doctor_examine(const struct job *job)
+{
+	const char *sysroot = options_value(&job->options, OPT_SYSROOT);
+	const struct kernel *kernel = job->kernels->pdata[0];
+	g_autofree char *text = file_text(kernel->build, ".config");
+	g_autofree char *config = text ? g_strconcat("\n", text, NULL) : NULL;
+	struct exam exam = { job, kernel, sysroot ? sysroot : "/", config, 0 };
+	bool guest = job->options.ours.vm;
+
+	check_systemtap(&exam);
+	check_program(&exam, BROKEN, "gcc", "gcc", "compiler");
+	check_program(&exam, BROKEN, "make", "make", "build tool");
+	check_headers(&exam);
+	check_debuginfo(&exam);
+	if (config)
+		check_config(&exam);
+	if (!guest) {
+		check_lockdown(&exam);
+		check_privileges(&exam);
+	}
+	check_program(&exam, guest ? BROKEN : LIMITED, "qemu-system-x86_64",
+		      "qemu-system-x86", "emulator for --vm");
+	return !exam.broken;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --doctor: what stands between this machine and a deferred probe. */
+#ifndef DRIVER_DOCTOR_H
+#define DRIVER_DOCTOR_H
+
+#include "job.h"
+
+/* Prints a line for each check.  Gives false if something must be mended. */
+bool doctor_examine(const struct job *job);
+
+#endif

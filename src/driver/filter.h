@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Passes on what stap writes to stderr, as if it had read the user's text. */
+#ifndef DRIVER_FILTER_H
+#define DRIVER_FILTER_H
+
+#include "remap.h"
+
+struct filter_rules {
+	const struct remap *remap; /* NULL if the script was not rewritten */
+	const char *shim,
+		*staprun;    /* stap names the first; we show the second */
+	bool fatal_warnings; /* -W: even ours must show, as the cause */
+	bool hide_run;	     /* stap's pass 5 is not the real run */
+};
+
+struct filter;
+
+struct filter *filter_new(const struct filter_rules *rules);
+void filter_free(struct filter *filter);
+
+void filter_feed(struct filter *filter, const char *bytes, size_t length);
+
+/* Tells whether text is held back for the rest of its message. */
+bool filter_waiting(const struct filter *filter);
+
+void filter_flush(struct filter *filter);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* All that one run of the command gathers on its way to the real stap. */
+#ifndef DRIVER_JOB_H
+#define DRIVER_JOB_H
+
+#include "kernel.h"
+#include "scripts.h"
+#include "workspace.h"
+
+struct job {
+	struct options options;
+	struct stock stock;
+	GPtrArray *kernels;
+	struct scripts scripts;
+	struct workspace workspace;
+
+	GStrvBuilder *extra; /* options that we add to the user's */
+	char **env;	     /* stap's */
+
+	struct translate_request request;
+	struct translation *translation; /* NULL if none was needed */
+};
+
+static inline bool job_is_rewritten(const struct job *job)
+{
+	return job->translation &&
+	       job->translation->status == TRANSLATE_REWRITTEN;
+}
+
+#endif

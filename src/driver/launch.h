@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The last step: start the real stap, and under --vm the guest after it. */
+#ifndef DRIVER_LAUNCH_H
+#define DRIVER_LAUNCH_H
+
+#include "job.h"
+
+/* Gives a wait() status, unless nothing is left to do and stap replaces us. */
+int launch(struct job *job);
+
+#endif

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* stap-deferred stands before the real stap, as ccache does before a compiler.
+ */
+#include "child.h"
+#include "complain.h"
+#include "doctor.h"
+#include "help.h"
+#include "launch.h"
+#include "rewrite.h"
+#include "vm.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Undoes two things that a parent can leave behind, and that would mislead us.
+ */
+static void settle_process(void)
+{
+	signal(SIGCHLD, SIG_DFL);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
+}
+
+static int explain(const struct job *job)
+{
+	if (!job->translation) {
+		complain(
+			"--deferred-explain needs a script that can be read: a file, - or -e SCRIPT");
+		return STATUS_FAILED;
+	}
+	fputs(job->translation->explain->str, stdout);
+	if (!job->translation->explain->len)
+		puts("no probe is deferred");
+	return 0;
+}
+
+static int run_script(struct job *job)
+{
+	bool installed;
+
+	rewrite_listing(&job->options);
+	if (scripts_read(&job->scripts, &job->options, &job->stock) &&
+	    !rewrite_translate(job))
+		return STATUS_FAILED;
+	if (job->options.ours.explain)
+		return explain(job);
+	installed = job_is_rewritten(job) ?
+			    rewrite_install(job) :
+			    scripts_give_back(&job->scripts, &job->options);
+	return installed ? launch(job) : STATUS_FAILED;
+}
+
+/* Gives a status as wait() does. */
+static int run(struct job *job)
+{
+	struct options *options = &job->options;
+	bool found = stock_find(&job->stock, options);
+
+	if (options_find(options, 'h'))
+		return help_show(&job->stock);
+	if (options_find(options, 'V'))
+		return help_show_version(&job->stock, options->argv[0]);
+	if (!found && !options->ours.doctor) {
+		stock_complain_missing();
+		return STATUS_FAILED;
+	}
+	if (found && options->malformed) {
+		g_auto(GStrv) argv =
+			options_command(options, job->stock.stap, NULL);
+
+		return child_replace_us(argv, job->env);
+	}
+	if (options->ours.vm && !vm_prepare(options, &job->env))
+		return STATUS_FAILED;
+	job->kernels = kernel_candidates(options);
+	if (options->ours.doctor)
+		return doctor_examine(job) ? 0 : STATUS_FAILED;
+	return run_script(job);
+}
+
+static void job_clear(struct job *job)
+{
+	workspace_close(&job->workspace);
+	rewrite_clear(job);
+	scripts_clear(&job->scripts);
+	if (job->kernels)
+		g_ptr_array_unref(job->kernels);
+	stock_clear(&job->stock);
+	options_clear(&job->options);
+	g_strv_builder_unref(job->extra);
+	g_strfreev(job->env);
+}
+
+int main(int argc, char **argv)
+{
+	struct job job = { 0 };
+	int status = STATUS_FAILED;
+
+	if (argc < 1 || stock_is_asking())
+		return EXIT_FAILURE;
+	if (shim_is_wanted(argv[0]))
+		return shim_main(argv);
+	settle_process();
+	job.extra = g_strv_builder_new();
+	job.env = g_get_environ();
+	if (options_parse(&job.options, argc, argv))
+		status = run(&job);
+	job_clear(&job);
+	if (fflush(stdout) || ferror(stdout)) {
+		complain("cannot write to the standard output");
+		return EXIT_FAILURE;
+	}
+	return child_exit_code(status);
+}

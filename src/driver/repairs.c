@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Faults are recognised by the text that causes them, not by version numbers:
+ * distributions carry fixes back, to SystemTap and to the kernel alike.
+ */
+#include "repairs.h"
+
+#include "files.h"
+
+#define MAX_SIGNS 4
+
+/* A file that cannot be read shows no sign, and so turns on no repair. */
+struct sign {
+	enum {
+		RUNTIME,
+		KERNEL
+	} tree;
+	const char *file;
+	enum {
+		HAS,
+		LACKS
+	} test;
+	const char *text;
+};
+
+static const struct diagnosis {
+	struct repair repair;
+	struct sign signs[MAX_SIGNS]; /* all must show */
+} diagnoses[] = {
+	{
+		{ "DEFERRED_FIX_TASK_WORK",
+		  "no script compiles, since the kernel renamed task_work_cancel" },
+		{
+			{ RUNTIME, "stp_task_work.c", HAS, "task_work_cancel" },
+			{ RUNTIME, "stp_task_work.c", LACKS,
+			  "task_work_cancel_func" },
+			{ KERNEL, "include/linux/task_work.h", HAS,
+			  "task_work_cancel_func" },
+		},
+	},
+	{
+		{ "DEFERRED_FIX_RELAY",
+		  "output is dropped at the end of a relay sub-buffer" },
+		{
+			{ RUNTIME, "print_flush.c", HAS,
+			  "bytes_reserved > hlen" },
+			{ RUNTIME, "print_flush.c", LACKS,
+			  "bytes_reserved < hlen" },
+		},
+	},
+	{
+		{ "DEFERRED_FIX_USER_READS",
+		  "user memory cannot be read outside task context" },
+		{
+			{ RUNTIME, "linux/addr-map.c", HAS,
+			  "#if !defined(in_task)\n" },
+			{ RUNTIME, "linux/addr-map.c", HAS,
+			  "#if defined(user_addr_max)" },
+			{ KERNEL, "include/linux/uaccess.h", LACKS,
+			  "user_addr_max" },
+			{ KERNEL, "arch/ARCH/include/asm/uaccess.h", LACKS,
+			  "user_addr_max" },
+		},
+	},
+};
+
+/* What runtime/ wraps or calls.  A NULL name asks only for the file. */
+static const struct hook {
+	const char *file, *name;
+} hooks[] = {
+	{ "common_probe_context.h", NULL },
+	{ "linux/addr-map.c", "lookup_bad_addr" },
+	{ "linux/kprobes.c", "stapkp_init" },
+	{ "linux/probe_lock.h", "stp_lock_probe" },
+	{ "linux/runtime.h", "stp_synchronize_sched" },
+	{ "linux/runtime_context.h", "_stp_runtime_context_wait" },
+	{ "linux/runtime_context.h", "_stp_runtime_contexts_alloc" },
+	{ "linux/runtime_context.h", "_stp_runtime_contexts_free" },
+	{ "linux/runtime_context.h", "_stp_runtime_entryfn_get_context" },
+	{ "linux/runtime_context.h", "_stp_runtime_entryfn_put_context" },
+	{ "print_flush.c", "__stp_print_flush" },
+	{ "probe_lock.h", NULL },
+	{ "transport/relay_v2.c", "_stp_relay_data" },
+};
+
+static bool sign_shows(const struct sign *sign, const char *runtime,
+		       const struct kernel *kernel)
+{
+	g_autofree char *text = sign->tree == RUNTIME ?
+					file_text(runtime, sign->file) :
+					kernel_header(kernel, sign->file);
+
+	return text && (strstr(text, sign->text) ? HAS : LACKS) == sign->test;
+}
+
+static bool fault_shows(const struct diagnosis *diagnosis, const char *runtime,
+			const GPtrArray *kernels)
+{
+	for (guint k = 0; k < kernels->len; k++)
+		for (int i = 0; i < MAX_SIGNS && diagnosis->signs[i].file; i++)
+			if (!sign_shows(&diagnosis->signs[i], runtime,
+					kernels->pdata[k]))
+				return false;
+	return true;
+}
+
+GPtrArray *repairs_needed(const char *runtime, const GPtrArray *kernels)
+{
+	GPtrArray *needed = g_ptr_array_new();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(diagnoses); i++)
+		if (fault_shows(&diagnoses[i], runtime, kernels))
+			g_ptr_array_add(needed, (void *)&diagnoses[i].repair);
+	return needed;
+}
+
+char *repairs_missing_hooks(const char *runtime)
+{
+	GString *missing = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(hooks); i++) {
+		const struct hook *hook = &hooks[i];
+		g_autofree char *text = file_text(runtime, hook->file);
+
+		if (text && (!hook->name || strstr(text, hook->name)))
+			continue;
+		if (missing->len)
+			g_string_append(missing, ", ");
+		if (hook->name)
+			g_string_append_printf(missing, "%s in ", hook->name);
+		g_string_append(missing, hook->file);
+	}
+	return g_string_free(missing, !missing->len);
+}

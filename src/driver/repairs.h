@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the stock runtime gets wrong, and what we need it to have. */
+#ifndef DRIVER_REPAIRS_H
+#define DRIVER_REPAIRS_H
+
+#include "kernel.h"
+
+struct repair {
+	const char *macro; /* turns on the wrapper under runtime/wrap */
+	const char *fault;
+};
+
+/* Gives the repairs that RUNTIME needs on every one of KERNELS. */
+GPtrArray *repairs_needed(const char *runtime, const GPtrArray *kernels);
+
+/* Names what we hook into but RUNTIME lacks.  Gives NULL if that is nothing. */
+char *repairs_missing_hooks(const char *runtime);
+
+#endif

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "rewrite.h"
+
+#include "complain.h"
+#include "paths.h"
+#include "policy.h"
+#include "repairs.h"
+
+#include <stdio.h>
+
+#define GENERATED_TAPSETS "tapsets"
+
+static bool is_recorder(const struct options *options)
+{
+	for (guint i = 0; i < options->given->len; i++) {
+		const struct stap_option *option = options->given->pdata[i];
+
+		if (option->id == 'D' &&
+		    g_str_equal(option->value, "DEFERRED_MODE=recorder"))
+			return true;
+	}
+	return !g_strcmp0(options->ours.mode, "recorder");
+}
+
+static void fill_request(struct job *job)
+{
+	const struct options *options = &job->options;
+	const struct kernel *kernel = job->kernels->pdata[0];
+	const char *compatible = options_value(options, OPT_COMPATIBLE);
+
+	job->request = (struct translate_request){
+		.scripts = &g_array_index(job->scripts.texts,
+					  struct script_text, 0),
+		.script_count = job->scripts.texts->len,
+		.args = (const char *const *)scripts_arguments(&job->scripts,
+							       options),
+		.tapset_dirs = (const char *const *)stock_tapset_dirs(
+			&job->stock, options),
+		.kernel_release = kernel->release,
+		.kernel_config =
+			g_build_filename(kernel->build, ".config", NULL),
+		.arch = kernel->arch,
+		.stap_version = compatible ? compatible : job->stock.version,
+		.guru = options_find(options, 'g'),
+		.unoptimized = options_find(options, 'u'),
+		.defer_all = options->ours.defer_all,
+		.recorder = is_recorder(options),
+	};
+}
+
+/* The module logs its script's base name, so that much is kept. */
+static char *output_name(const struct job *job)
+{
+	g_autofree char *name =
+		g_path_get_basename(job->request.scripts[0].name);
+
+	if (!g_str_has_suffix(name, ".stp"))
+		return g_build_filename(job->workspace.alias, "script.stp",
+					NULL);
+	g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-.", '_');
+	return g_build_filename(job->workspace.alias, name, NULL);
+}
+
+static bool show_messages(const struct job *job)
+{
+	const struct translation *translation = job->translation;
+	bool warns =
+		translation->warnings->len && !options_find(&job->options, 'w');
+
+	fputs(translation->notes->str, stderr);
+	if (warns)
+		fputs(translation->warnings->str, stderr);
+	fputs(translation->errors->str, stderr);
+	if (translation->status == TRANSLATE_FAILED)
+		return false;
+	if (warns && options_find(&job->options, 'W'))
+		return complain("-W makes the warnings above fatal");
+	return true;
+}
+
+bool rewrite_translate(struct job *job)
+{
+	fill_request(job);
+	if (!job->options.ours.explain && !translate_wanted(&job->request))
+		return true;
+	if (!workspace_open(&job->workspace))
+		return false;
+	job->request.output_name = output_name(job);
+	job->translation = translate(&job->request);
+	if (job_is_rewritten(job) && !policy_allows_deferral(&job->options))
+		return false;
+	return show_messages(job);
+}
+
+static bool check_target(const struct job *job)
+{
+	g_autofree char *missing = repairs_missing_hooks(job->stock.runtime);
+
+	if (missing)
+		return complain(
+			"the runtime of SystemTap %s in %s lacks what deferred probes hook into: %s; use a release that stap-deferred's README lists",
+			job->stock.version, job->stock.runtime, missing);
+	if (job->kernels->len > 1)
+		return complain(
+			"a deferred script is translated for one kernel, before any host is reached; with --remote, give -r RELEASE, as `uname -r` prints it there");
+	return true;
+}
+
+/*
+ * stap compiles for whatever kernel a remote host turns out to run.  If that
+ * is not the one that we translated for, the string is a parse error.
+ */
+static void guard_remote_kernel(const struct job *job, GString *script)
+{
+	g_autofree char *release =
+		g_strescape(job->request.kernel_release, NULL);
+	g_autofree char *arch = g_strescape(job->request.arch, NULL);
+
+	g_string_append_printf(
+		script,
+		"\n%%( kernel_vr != \"%s\" || arch != \"%s\" %%?\n"
+		"\"a remote host does not run %s on %s: give its kernel with -r RELEASE, one kernel at a time\"\n%%)\n",
+		release, arch, release, arch);
+}
+
+static bool write_files(struct job *job)
+{
+	const struct translation *translation = job->translation;
+	g_autofree char *name = g_path_get_basename(job->request.output_name);
+
+	if (options_find(&job->options, OPT_REMOTE))
+		guard_remote_kernel(job, translation->script);
+	for (guint i = 0; translation->tapsets && i < translation->tapsets->len;
+	     i++) {
+		const struct generated_file *file =
+			translation->tapsets->pdata[i];
+		g_autofree char *path =
+			g_build_filename(GENERATED_TAPSETS, file->name, NULL);
+
+		if (!workspace_write(&job->workspace, path, file->text))
+			return false;
+	}
+	return workspace_write(&job->workspace, name, translation->script);
+}
+
+bool rewrite_install(struct job *job)
+{
+	g_autofree char *ours = path_of_data("tapsets");
+	g_autofree char *generated =
+		g_build_filename(job->workspace.alias, GENERATED_TAPSETS, NULL);
+
+	if (!check_target(job) || !write_files(job))
+		return false;
+	job->workspace.keep = options_find(&job->options, 'k');
+	scripts_replace(&job->scripts, &job->options, job->request.output_name);
+	options_add(&job->options, 'I', "-I", ours);
+	options_add(&job->options, 'I', "-I", generated);
+	g_strv_builder_add(job->extra, "-DSTAP_DEFERRED=1");
+	g_strv_builder_add(job->extra, "-DSTP_NEED_PROBE_NAME=1");
+	settings_add_macros(&job->options.ours, job->extra);
+	return true;
+}
+
+void rewrite_listing(struct options *options)
+{
+	struct stap_option *option = options_find(options, 'l');
+	g_autoptr(GRegex) suffix = NULL;
+	char *pattern;
+
+	if (!option)
+		option = options_find(options, 'L');
+	if (!option || !strstr(option->value, "deferred"))
+		return;
+	/* The first branch steps over a string, and keeps it. */
+	suffix = g_regex_new(
+		"(\"(?:[^\"\\\\]|\\\\.)*\")|\\.\\s*deferred(?=\\s*(?:[,?!]|if\\b|$))",
+		G_REGEX_RAW, 0, NULL);
+	pattern = g_regex_replace(suffix, option->value, -1, 0, "\\1", 0, NULL);
+	if (!g_str_equal(pattern, option->value))
+		options->edited = true;
+	g_free(option->value);
+	option->value = pattern;
+}
+
+void rewrite_clear(struct job *job)
+{
+	if (job->translation)
+		translation_free(job->translation);
+	g_strfreev((char **)job->request.args);
+	g_strfreev((char **)job->request.tapset_dirs);
+	g_free((char *)job->request.kernel_config);
+	g_free((char *)job->request.output_name);
+}

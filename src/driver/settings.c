@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "settings.h"
+
+#include "complain.h"
+
+/* The kernel's largest NR_CPUS. */
+#define MAX_CPUS 8192
+
+struct setting {
+	const char *option;
+	size_t offset;
+	const char *macro;
+	const char *implied; /* the value if none is given; NULL needs one */
+	/* Gives the value to keep, or NULL for a bad one.  A flag has none. */
+	char *(*convert)(const char *value, const struct setting *setting);
+	const char *accepts; /* completes "--option takes ..." */
+	guint64 min, max;
+};
+
+static char *convert_number(const char *value, const struct setting *setting)
+{
+	guint64 number;
+
+	if (!g_ascii_string_to_unsigned(value, 10, setting->min, setting->max,
+					&number, NULL))
+		return NULL;
+	/* To the C compiler, a leading zero would mean octal. */
+	return g_strdup_printf("%" G_GUINT64_FORMAT, number);
+}
+
+static char *convert_choice(const char *value, const struct setting *setting)
+{
+	g_auto(GStrv) words = g_strsplit(setting->accepts, "|", -1);
+
+	return g_strv_contains((const char *const *)words, value) ?
+		       g_strdup(value) :
+		       NULL;
+}
+
+static char *convert_name(const char *value,
+			  G_GNUC_UNUSED const struct setting *setting)
+{
+	return *value ? g_strdup(value) : NULL;
+}
+
+static bool add_cpu_range(guint8 *mask, const char *range)
+{
+	g_auto(GStrv) ends = g_strsplit(range, "-", 2);
+	guint64 first, last;
+
+	if (!ends[0] ||
+	    !g_ascii_string_to_unsigned(ends[0], 10, 0, MAX_CPUS - 1, &first,
+					NULL) ||
+	    !g_ascii_string_to_unsigned(ends[1] ? ends[1] : ends[0], 10, first,
+					MAX_CPUS - 1, &last, NULL))
+		return false;
+	for (guint64 cpu = first; cpu <= last; cpu++)
+		mask[cpu / 8] |= 1U << cpu % 8;
+	return true;
+}
+
+/* stap allows only a bare word in a macro, so 0,2-3 travels as x0d. */
+static char *convert_cpus(const char *value,
+			  G_GNUC_UNUSED const struct setting *setting)
+{
+	g_auto(GStrv) ranges = g_strsplit(value, ",", -1);
+	guint8 mask[MAX_CPUS / 8] = { 0 };
+	size_t bytes = sizeof(mask);
+	GString *word;
+
+	for (char **range = ranges; *range; range++)
+		if (!add_cpu_range(mask, *range))
+			return NULL;
+	while (bytes && !mask[bytes - 1])
+		bytes--;
+	if (!bytes)
+		return NULL;
+	word = g_string_new("x");
+	while (bytes--)
+		g_string_append_printf(word, "%02x", mask[bytes]);
+	return g_string_free(word, false);
+}
+
+#define OPTION(name, member) \
+	.option = (name), .offset = offsetof(struct settings, member)
+
+static const struct setting table[] = {
+	{
+		OPTION("--deferred-buffer", buffer),
+		.macro = "DEFERRED_BUFFER_KB",
+		.convert = convert_number,
+		.accepts = "a size in KB, from 16 to 1048576",
+		.min = 16,
+		.max = 1048576,
+	},
+	{
+		OPTION("--deferred-cpus", cpus),
+		.macro = "DEFERRED_CPU_MASK",
+		.convert = convert_cpus,
+		.accepts = "a list of CPUs below 8192, such as 0,2-3",
+	},
+	{
+		OPTION("--deferred-order", order),
+		.macro = "DEFERRED_ORDER",
+		.convert = convert_choice,
+		.accepts = "global|cpu",
+	},
+	{
+		OPTION("--deferred-mode", mode),
+		.macro = "DEFERRED_MODE",
+		.convert = convert_choice,
+		.accepts = "stream|recorder",
+	},
+	{
+		OPTION("--deferred-clock", clock),
+		.macro = "DEFERRED_CLOCK",
+		.convert = convert_choice,
+		.accepts = "auto|cycles|raw",
+	},
+	{
+		OPTION("--deferred-stats", stats),
+		.macro = "DEFERRED_STATS",
+		.implied = "1",
+	},
+	{ OPTION("--defer-all", defer_all), .implied = "1" },
+	{ OPTION("--deferred-explain", explain), .implied = "1" },
+	{ OPTION("--doctor", doctor), .implied = "1" },
+	{
+		OPTION("--vm", vm),
+		.implied = "cloud",
+		.convert = convert_name,
+		.accepts = "cloud, rt, a kernel release or a kernel's folder",
+	},
+	{
+		OPTION("--vm-cpus", vm_cpus),
+		.convert = convert_number,
+		.accepts = "a number from 1 to 255",
+		.min = 1,
+		.max = 255,
+	},
+};
+
+#define VALUE(settings, setting) \
+	G_STRUCT_MEMBER(char *, settings, (setting)->offset)
+
+/* Tells whether WORD is NAME or NAME=VALUE. */
+static bool names(const char *word, const char *name)
+{
+	return g_str_has_prefix(word, name) &&
+	       strcspn(word, "=") == strlen(name);
+}
+
+bool settings_claim(const char *word)
+{
+	return g_str_has_prefix(word, "--defer") ||
+	       g_str_has_prefix(word, "--vm") || names(word, "--doctor");
+}
+
+static const struct setting *find_setting(const char *word)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+		if (names(word, table[i].option))
+			return &table[i];
+	return NULL;
+}
+
+static char *checked_value(const struct setting *setting, const char *given)
+{
+	char *value = NULL;
+
+	if (!given && setting->implied)
+		value = g_strdup(setting->implied);
+	else if (!given)
+		complain("%s needs a value: %s", setting->option,
+			 setting->accepts);
+	else if (!setting->convert)
+		complain("%s takes no value", setting->option);
+	else if (value = setting->convert(given, setting), !value)
+		complain("%s takes %s, not '%s'", setting->option,
+			 setting->accepts, given);
+	return value;
+}
+
+int settings_take(struct settings *settings, const char *word, const char *next)
+{
+	const struct setting *setting = find_setting(word);
+	const char *equals = strchr(word, '=');
+	const char *given = equals ? equals + 1 : NULL;
+	int used = 1;
+
+	if (!setting) {
+		complain(
+			"unknown option '%s'; --help lists ours, which cannot be abbreviated",
+			word);
+		return 0;
+	}
+	if (!given && !setting->implied) {
+		given = next;
+		used = 2;
+	}
+	g_free(VALUE(settings, setting));
+	VALUE(settings, setting) = checked_value(setting, given);
+	return VALUE(settings, setting) ? used : 0;
+}
+
+bool settings_allow_macro(const struct settings *settings, const char *macro)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+		if (table[i].macro && VALUE(settings, &table[i]) &&
+		    names(macro, table[i].macro))
+			return complain(
+				"%s and -D%s set the same thing; give only one",
+				table[i].option, table[i].macro);
+	return true;
+}
+
+void settings_add_macros(const struct settings *settings, GStrvBuilder *argv)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+		const char *value = VALUE(settings, &table[i]);
+		g_autofree char *word = NULL;
+
+		if (!table[i].macro || !value)
+			continue;
+		word = g_strdup_printf("-D%s=%s", table[i].macro, value);
+		g_strv_builder_add(argv, word);
+	}
+}
+
+void settings_clear(struct settings *settings)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+		g_free(VALUE(settings, &table[i]));
+}

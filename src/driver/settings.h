@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The options that stap does not have. */
+#ifndef DRIVER_SETTINGS_H
+#define DRIVER_SETTINGS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* A string is NULL unless its option was given. */
+struct settings {
+	/* The defaults of the module's parameters, as macro values. */
+	char *buffer, *cpus, *order, *mode, *clock, *stats;
+
+	char *defer_all, *explain, *doctor;
+	char *vm, *vm_cpus;
+};
+
+/* Tells whether a command-line word is ours, even if it is misspelt. */
+bool settings_claim(const char *word);
+
+/*
+ * Takes a claimed word.  NEXT is the word after it, or NULL.  Gives the number
+ * of words used, or 0 after a complaint.
+ */
+int settings_take(struct settings *settings, const char *word,
+		  const char *next);
+
+/* Refuses a -D that would define the macro of a setting a second time. */
+bool settings_allow_macro(const struct settings *settings, const char *macro);
+
+void settings_add_macros(const struct settings *settings, GStrvBuilder *argv);
+
+void settings_clear(struct settings *settings);
+
+#endif

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "shim.h"
+
+#include "complain.h"
+#include "files.h"
+#include "paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Holds the fields below, a line each.  The last may contain anything. */
+#define STATE_VARIABLE "STAP_DEFERRED_SHIM"
+enum {
+	STDERR_FD,
+	SOCKET_FD,
+	WORKSPACE_FD,
+	ACTION,
+	STAPRUN,
+	FIELD_COUNT
+};
+
+/* With RUN_CHOSEN, STAPRUN was the user's own SYSTEMTAP_STAPRUN. */
+enum {
+	RUN,
+	RUN_CHOSEN,
+	SAVE
+};
+
+#define SAVED_ARGUMENTS "staprun-arguments"
+
+bool shim_install(struct shim *shim, const struct workspace *workspace,
+		  const char *staprun, char ***env)
+{
+	int action = g_getenv("SYSTEMTAP_STAPRUN") ? RUN_CHOSEN : RUN;
+	g_autofree char *self = path_of_self();
+	g_autofree char *state = NULL;
+	int ends[2];
+
+	if (symlinkat(self, workspace->fd, "staprun") ||
+	    socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
+		return complain("cannot prepare for staprun: %s",
+				g_strerror(errno));
+	shim->path = g_build_filename(workspace->path, "staprun", NULL);
+	shim->real_stderr = dup(STDERR_FILENO);
+	shim->its_end = ends[0];
+	shim->our_end = ends[1];
+	fcntl(shim->our_end, F_SETFD, FD_CLOEXEC);
+	state = g_strdup_printf(
+		"%d\n%d\n%d\n%d\n%s", shim->real_stderr, shim->its_end,
+		workspace->fd, staprun ? action : SAVE, staprun ? staprun : "");
+	*env = g_environ_setenv(*env, STATE_VARIABLE, state, true);
+	*env = g_environ_setenv(*env, "SYSTEMTAP_STAPRUN", shim->path, true);
+	return true;
+}
+
+void shim_release(const struct shim *shim)
+{
+	char byte;
+
+	if (read(shim->our_end, &byte, 1) == 1)
+		send(shim->our_end, &byte, 1, MSG_NOSIGNAL);
+}
+
+char **shim_saved_arguments(const struct workspace *workspace)
+{
+	g_autofree char *text = file_text(workspace->path, SAVED_ARGUMENTS);
+	char **arguments = NULL;
+
+	if (text)
+		g_shell_parse_argv(text, NULL, &arguments, NULL);
+	return arguments;
+}
+
+void shim_clear(struct shim *shim)
+{
+	if (!shim->path)
+		return;
+	close(shim->real_stderr);
+	close(shim->its_end);
+	close(shim->our_end);
+	g_clear_pointer(&shim->path, g_free);
+}
+
+bool shim_is_wanted(const char *argv0)
+{
+	return g_getenv(STATE_VARIABLE) && g_str_has_suffix(argv0, "/staprun");
+}
+
+/* stap removes the module when we return.  Only -G settings follow it. */
+static bool save(const char *folder, char **arguments)
+{
+	g_autofree char *path = g_build_filename(folder, SAVED_ARGUMENTS, NULL);
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autofree char *copy = NULL;
+	char **module = NULL;
+
+	for (char **word = arguments; *word; word++)
+		if (g_str_has_suffix(*word, ".ko") && strchr(*word, '/'))
+			module = word;
+	if (!module)
+		return complain("stap named no module to run");
+	copy = g_strconcat(folder, strrchr(*module, '/'), NULL);
+	for (char **word = arguments; *word; word++) {
+		g_autofree char *quoted =
+			g_shell_quote(word == module ? copy : *word);
+
+		g_string_append_printf(text, "%s ", quoted);
+	}
+	if (!file_copy(*module, copy) ||
+	    !g_file_set_contents_full(path, text->str, -1,
+				      G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+		return complain("cannot save the module in %s: %s", folder,
+				g_strerror(errno));
+	return true;
+}
+
+static int field(char **state, int index)
+{
+	return (int)g_ascii_strtoll(state[index], NULL, 10);
+}
+
+/* stap's warnings must come out before anything that the script prints. */
+static void await_messages(int socket)
+{
+	char byte = 0;
+
+	if (send(socket, &byte, 1, MSG_NOSIGNAL) == 1)
+		recv(socket, &byte, 1, 0);
+}
+
+int shim_main(char **argv)
+{
+	g_auto(GStrv) state =
+		g_strsplit(g_getenv(STATE_VARIABLE), "\n", FIELD_COUNT);
+	g_autofree char *folder = g_path_get_dirname(argv[0]);
+
+	if (g_strv_length(state) != FIELD_COUNT) {
+		complain("%s is for our own use; unset it", STATE_VARIABLE);
+		return EXIT_FAILURE;
+	}
+	await_messages(field(state, SOCKET_FD));
+	dup2(field(state, STDERR_FD), STDERR_FILENO);
+	for (int i = STDERR_FD; i <= WORKSPACE_FD; i++)
+		close(field(state, i));
+	if (field(state, ACTION) == SAVE)
+		return save(folder, argv + 1) ? EXIT_SUCCESS : EXIT_FAILURE;
+
+	g_unsetenv(STATE_VARIABLE);
+	if (field(state, ACTION) == RUN_CHOSEN)
+		g_setenv("SYSTEMTAP_STAPRUN", state[STAPRUN], true);
+	else
+		g_unsetenv("SYSTEMTAP_STAPRUN");
+	argv[0] = state[STAPRUN];
+	execvp(argv[0], argv);
+	complain("cannot run %s: %s; it is in the package systemtap-runtime",
+		 argv[0], g_strerror(errno));
+	return EXIT_FAILURE;
+}

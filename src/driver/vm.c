@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "vm.h"
+
+#include "child.h"
+#include "complain.h"
+#include "files.h"
+#include "paths.h"
+#include "policy.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* The remote that is this machine.  stap adds `-r 0:direct:` for staprun. */
+#define LOOPBACK "direct:"
+
+#define HAS_OWN_KERNEL "the guest's kernel is chosen with --vm=KERNEL"
+#define NOT_IN_GUEST "this machine's processes are not in the guest; use -c CMD"
+
+static const struct conflict {
+	int id;
+	bool at_run_only;
+	const char *reason;
+} conflicts[] = {
+	{ 'r', false, HAS_OWN_KERNEL },
+	{ 'a', false,
+	  "the guest runs this machine's programs, so it has the same architecture" },
+	{ 'i', false, "a guest lasts for one script" },
+	{ 'x', true, NOT_IN_GUEST },
+	{ 'F', true,
+	  "the guest ends when staprun returns; use --deferred-mode=recorder, or -o with -S" },
+	{ OPT_ALL_MODULES, false,
+	  "it lists this machine's modules; name the guest's with -d" },
+	{ OPT_MONITOR, true, "the guest has no terminal" },
+	{ OPT_NAMESPACES, true, NOT_IN_GUEST },
+	{ OPT_REMOTE, false, "each says where the script runs; give only one" },
+	{ OPT_SYSROOT, false, "the guest sees this machine's own files" },
+	{ OPT_TMPDIR, true,
+	  "stap refuses it for a run elsewhere; use -k, or set TMPDIR" },
+};
+
+static bool check_output(const struct options *options)
+{
+	const char *file = options_value(options, 'o');
+	g_autofree char *folder = file ? g_path_get_dirname(file) : NULL;
+
+	if (!file && options_find(options, 'b'))
+		return complain(
+			"-b with --vm needs -o FILE: the guest cannot write to the current folder");
+	if (file && access(access(file, F_OK) ? folder : file, W_OK))
+		return complain("cannot write %s: %s", file, g_strerror(errno));
+	return true;
+}
+
+static bool check_options(const struct options *options)
+{
+	bool runs = options_reach_run(options);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(conflicts); i++) {
+		const struct stap_option *option =
+			options_find(options, conflicts[i].id);
+
+		/* Our own -r comes later, and overrides the rc file's. */
+		if (!option || (option->id == 'r' && option->from_rc))
+			continue;
+		if (runs || !conflicts[i].at_run_only)
+			return complain("%s cannot be used with --vm: %s",
+					option->word, conflicts[i].reason);
+	}
+	if (runs && !policy_is_kernel_runtime(options))
+		return complain(
+			"only --runtime=kernel can be used with --vm: the guest runs staprun");
+	return !runs || check_output(options);
+}
+
+static void die_with_parent(G_GNUC_UNUSED void *data)
+{
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+/* Gives lines of NAME=VALUE.  The launcher reports its own failures. */
+static char **describe_kernel(const char *kernel)
+{
+	g_autofree char *launcher = path_of_vm_launcher();
+	const char *argv[] = { launcher, "--kernel", kernel, "--describe",
+			       NULL };
+	g_autoptr(GError) error = NULL;
+	g_autofree char *output = NULL;
+	int status;
+
+	if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT,
+			  die_with_parent, NULL, &output, NULL, &status,
+			  &error)) {
+		complain("%s; reinstall stap-deferred", error->message);
+		return NULL;
+	}
+	return status ? NULL : g_strsplit(output, "\n", -1);
+}
+
+bool vm_prepare(struct options *options, char ***env)
+{
+	const char *chosen = g_getenv("SYSTEMTAP_DEBUGINFO_PATH");
+	g_autofree char *search = NULL;
+	g_auto(GStrv) facts = NULL;
+	const char *build, *debuginfo;
+
+	if (!check_options(options))
+		return false;
+	facts = describe_kernel(options->ours.vm);
+	if (!facts)
+		return false;
+	build = g_environ_getenv(facts, "build");
+	debuginfo = g_environ_getenv(facts, "debuginfo");
+	if (!build || !debuginfo)
+		return complain(
+			"stap-deferred-vm did not describe the kernel '%s'",
+			options->ours.vm);
+	options_add(options, 'r', "-r", build);
+	search = g_strjoin(":", debuginfo, chosen, NULL);
+	*env = g_environ_setenv(*env, "SYSTEMTAP_DEBUGINFO_PATH", search, true);
+	return true;
+}
+
+/*
+ * With a remote, stap asks neither for a matching kernel nor for privileges.
+ * With this one it then calls our shim, with all that staprun must be told.
+ */
+void vm_force_run(struct options *options)
+{
+	options_add(options, OPT_REMOTE, "--remote", LOOPBACK);
+}
+
+static void add_pair(GStrvBuilder *argv, const char *option, const char *value)
+{
+	g_strv_builder_add(argv, option);
+	g_strv_builder_add(argv, value);
+}
+
+/* FILE is the host's name for the output, and STAND_IN is the guest's. */
+static void add_arguments(GStrvBuilder *argv, char *const *words,
+			  const char *file, const char *stand_in)
+{
+	for (; *words; words++) {
+		if (g_str_equal(*words, "-r") &&
+		    !g_strcmp0(words[1], "0:" LOOPBACK)) {
+			words++;
+		} else if (file && g_str_equal(*words, "-o") &&
+			   !g_strcmp0(words[1], file)) {
+			add_pair(argv, "-o", stand_in);
+			words++;
+		} else {
+			g_strv_builder_add(argv, *words);
+		}
+	}
+}
+
+/* -S, -b and strftime() formats make several files, or other names. */
+static bool collect_output(const char *from, const char *file)
+{
+	g_autofree char *folder = g_path_get_dirname(file);
+	g_autoptr(GPtrArray) names = tree_list(from);
+
+	for (guint i = 0; i < names->len; i++) {
+		const char *name = names->pdata[i];
+		g_autofree char *source = g_build_filename(from, name, NULL);
+		g_autofree char *target = g_build_filename(folder, name, NULL);
+
+		if (!strchr(name, '/') && !file_copy(source, target))
+			return complain("cannot write %s: %s", target,
+					g_strerror(errno));
+	}
+	return true;
+}
+
+int vm_run(const struct options *options, const struct workspace *workspace,
+	   const char *staprun, char *const *arguments)
+{
+	const char *file = options_value(options, 'o');
+	g_autofree char *launcher = path_of_vm_launcher();
+	g_autofree char *share = g_build_filename(workspace->path, "out", NULL);
+	g_autofree char *files = g_build_filename(share, "files", NULL);
+	g_autofree char *name = g_path_get_basename(file ? file : "");
+	g_autofree char *stand_in = g_build_filename(files, name, NULL);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(GStrv) argv = NULL;
+	int status;
+
+	g_strv_builder_add(builder, launcher);
+	add_pair(builder, "--kernel", options->ours.vm);
+	if (options->ours.vm_cpus)
+		add_pair(builder, "--cpus", options->ours.vm_cpus);
+	/* Not FILE's own folder, which the guest must not be able to change. */
+	if (file) {
+		g_mkdir_with_parents(files, 0700);
+		add_pair(builder, "--out", share);
+	}
+	add_pair(builder, "--", staprun);
+	add_arguments(builder, arguments, file, stand_in);
+	argv = g_strv_builder_end(builder);
+
+	status = child_run(argv, environ, &workspace->watcher);
+	if (file && !collect_output(files, file))
+		return STATUS_FAILED;
+	return status;
+}
