@@ -54,5 +54,6 @@ write_job() {
 	echo "job_environment=(${environment[*]@Q})"
 	printf '%s=%q\n' job_cwd "$(pwd -P)" job_out "$out_dir" \
 		job_modules "${kernel_root:+$kernel_root/lib/modules/$release}" \
-		job_build "$kernel_build" job_release "$release"
+		job_build "$kernel_build" job_release "$release" \
+		job_host_uid "$EUID"
 }
