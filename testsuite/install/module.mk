@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Needs `scripts/setup test release`, and tests what is committed.
+
+.PHONY: check-install
+
+check-install: all
+	@runtest install/installed.exp
