@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+DIFF_PROGRAMS = testsuite/deferred.diff/workload testsuite/deferred.diff/generate
+CHECK_PROGRAMS += $(DIFF_PROGRAMS)
+CLEANFILES += testsuite/diff.out
+SEEDS = $(shell seq 2 11)
+
+.PHONY: diff-programs check-diff check-random
+
+diff-programs: all $(DIFF_PROGRAMS)
+
+# Unoptimised, so that every function and variable can be probed.
+testsuite/deferred.diff/workload: testsuite/deferred.diff/workload.c
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -O0 -g -static -pthread -o $@ $<
+
+testsuite/deferred.diff/generate: testsuite/deferred.diff/generate.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(GLIB_LIBS)
+
+# make check-diff BATCHES="memory points"
+check-diff: diff-programs
+	$(srcdir)/testsuite/deferred.diff/compare $(BATCHES)
+
+# make check-random SEEDS="7 8 9"
+check-random: diff-programs
+	$(srcdir)/testsuite/deferred.diff/compare $(SEEDS:%=random-%)

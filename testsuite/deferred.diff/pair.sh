@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# Builds a script in two forms, inline and deferred, and runs both in a guest.
+# Source it from a script that runs in the build folder.
+#
+# A pair is a folder.  It starts with "acts", the workload's arguments, and
+# perhaps "linger", the seconds to wait after them.  For each FORM it gains
+# FORM.log and FORM/*.ko from the compiler, then FORM.out, FORM.err and
+# FORM.status from staprun.
+
+pair_sources=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+workload=$PWD/testsuite/deferred.diff/workload
+kernel=${DEFERRED_TEST_KERNEL:-cloud}
+failures=0
+export STAP_DEFERRED_ACCEL=tcg
+
+if [[ ! -x stap-deferred || ! -x $workload ]]; then
+	echo "$0: run this in the build folder, after 'make diff-programs'" >&2
+	exit 2
+fi
+
+# verdict NAME [PROBLEM]: no problem is a pass.
+verdict() {
+	if [[ -z ${2-} ]]; then
+		echo "PASS: $1"
+	else
+		echo "FAIL: $1"
+		echo "    ${2//$'\n'/$'\n'    }"
+		failures=$((failures + 1))
+	fi
+}
+
+# compile_form PAIR FORM STAP_ARGUMENT...
+compile_form() {
+	local target=$1/$2 module
+	shift 2
+	# Emulation is slow enough to trip the overload guard, and a virtual CPU
+	# can stall for long while it holds a global's lock.
+	module=$(./stap-deferred --vm="$kernel" -p4 \
+		-DSTP_NO_OVERLOAD -DMAXTRYLOCK=1000000 \
+		-E "probe procfs(\"running\").read { \$value = \"yes\" }" \
+		"$@" 2>"$target.log") &&
+		mkdir "$target" && cp "$module" "$target"
+}
+
+# run_pairs FOLDER PAIR...: one boot for those that compiled, all below FOLDER.
+run_pairs() {
+	local folder=$1 pair compiled=()
+	shift
+	for pair; do
+		[[ -d $pair/inline && -d $pair/deferred ]] && compiled+=("$pair")
+	done
+	((${#compiled[@]})) || return
+	"$pair_sources/../../vm/stap-deferred-vm" --kernel "$kernel" --cpus 2 \
+		--memory 1536 --timeout $((120 + 90 * $#)) --out "$folder" -- \
+		"$pair_sources/guest" "$workload" "${compiled[@]}"
+}
+
+# Prints what is wrong with the accounts that --deferred-stats gives.
+account_problems() {
+	local pair=$1 backlog=$2 run lost unrun
+
+	read -r _ _ _ run _ lost _ unrun _ < <(
+		grep -E '^deferred: +all ' "$pair/deferred.err")
+	((${run:-0} > 0)) || echo "no body ran in the worker"
+	((${lost:-0} == 0)) || echo "$lost hits were lost"
+	if [[ $backlog == yes ]]; then
+		((${unrun:-0} > 0)) || echo "no backlog was counted"
+	else
+		((${unrun:-0} == 0)) || echo "$unrun bodies never ran"
+	fi
+}
+
+# session_problems PAIR [BACKLOG [ERROR]]: prints whatever makes the outputs
+# unfit to compare.  BACKLOG is "yes" if bodies are meant to be left unrun, and
+# ERROR matches the message with which both sessions are meant to fail.
+session_problems() {
+	local pair=$1 backlog=${2-no} error=${3-} form
+
+	for form in inline deferred; do
+		if [[ ! -d $pair/$form ]]; then
+			echo "the $form form does not compile:"
+			grep -a -i -m 5 -A 2 error "$pair/$form.log"
+			return
+		fi
+	done
+	if [[ ! -s $pair/workload.out || ! -e $pair/dmesg ]]; then
+		echo "the run did not finish; see ${pair%/*}/console.log"
+		return
+	fi
+
+	for form in inline deferred; do
+		if [[ $error ]]; then
+			grep -qE "$error" "$pair/$form.err" ||
+				echo "$form: no error matches $error"
+		else
+			grep -E '^(ERROR|WARNING)' "$pair/$form.err" |
+				head -n 5 | sed "s/^/$form: /"
+			[[ $(<"$pair/$form.status") == 0 ]] ||
+				echo "$form: staprun failed"
+		fi
+	done
+	cmp -s "$pair"/{inline,deferred}.status || echo "exit statuses differ"
+	account_problems "$pair" "$backlog"
+	grep -E 'BUG:|WARNING:|Oops' "$pair/dmesg"
+}
+
+# differences INLINE_FILE DEFERRED_FILE
+differences() {
+	diff -a -U1 --label inline --label deferred "$1" "$2" | head -n 14
+}
