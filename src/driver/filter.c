@@ -48,11 +48,15 @@ static bool is_warning(const GString *source)
 	return source && source->str[0] == ' ' && source->str[1] != ' ';
 }
 
+static void rename_in(void *from, void *to, void *line)
+{
+	g_string_replace(line, from, to, 0);
+}
+
 static void pass_on(const struct filter *filter, GString *line, bool shown)
 {
 	if (shown) {
-		g_string_replace(line, filter->rules.shim,
-				 filter->rules.staprun, 0);
+		g_hash_table_foreach(filter->rules.renames, rename_in, line);
 		g_string_append_c(line, '\n');
 		fwrite(line->str, 1, line->len, stderr);
 	}

@@ -7,10 +7,9 @@
 
 struct filter_rules {
 	const struct remap *remap; /* NULL if the script was not rewritten */
-	const char *shim,
-		*staprun;    /* stap names the first; we show the second */
-	bool fatal_warnings; /* -W: even ours must show, as the cause */
-	bool hide_run;	     /* stap's pass 5 is not the real run */
+	GHashTable *renames;	   /* text to replace, wherever it stands */
+	bool fatal_warnings;	   /* -W: even ours must show, as the cause */
+	bool hide_run;		   /* stap's pass 5 is not the real run */
 };
 
 struct filter;

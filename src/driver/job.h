@@ -16,6 +16,7 @@ struct job {
 
 	GStrvBuilder *extra; /* options that we add to the user's */
 	char **env;	     /* stap's */
+	GHashTable *renames; /* our paths in stap's messages, to the user's */
 
 	struct translate_request request;
 	struct translation *translation; /* NULL if none was needed */

@@ -80,7 +80,7 @@ static char **stap_command(struct job *job)
 static int run_stap(struct job *job, const char *staprun, bool for_guest)
 {
 	struct filter_rules rules = {
-		.staprun = staprun,
+		.renames = job->renames,
 		.fatal_warnings = options_find(&job->options, 'W'),
 		.hide_run = for_guest,
 	};
@@ -97,7 +97,8 @@ static int run_stap(struct job *job, const char *staprun, bool for_guest)
 		remap = remap_new(job->translation, job->request.output_name,
 				  job->request.scripts[0].name);
 	rules.remap = remap;
-	rules.shim = shim.path;
+	g_hash_table_insert(job->renames, g_strdup(shim.path),
+			    g_strdup(staprun));
 	filter = filter_new(&rules);
 	keep_colours(job);
 	argv = stap_command(job);

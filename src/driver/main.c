@@ -93,6 +93,7 @@ static void job_clear(struct job *job)
 	options_clear(&job->options);
 	g_strv_builder_unref(job->extra);
 	g_strfreev(job->env);
+	g_hash_table_unref(job->renames);
 }
 
 int main(int argc, char **argv)
@@ -107,6 +108,8 @@ int main(int argc, char **argv)
 	settle_process();
 	job.extra = g_strv_builder_new();
 	job.env = g_get_environ();
+	job.renames =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	if (options_parse(&job.options, argc, argv))
 		status = run(&job);
 	job_clear(&job);

@@ -56,7 +56,7 @@ static const struct option long_options[] = {
 	{ "save-uprobes", no_argument, NULL, OPT_OTHER },
 	{ "sign-module", optional_argument, NULL, OPT_OTHER },
 	{ "skip-badvars", no_argument, NULL, OPT_OTHER },
-	{ "suppress-handler-errors", no_argument, NULL, OPT_OTHER },
+	{ "suppress-handler-errors", no_argument, NULL, OPT_SUPPRESS_ERRORS },
 	{ "suppress-time-limits", no_argument, NULL, OPT_OTHER },
 	{ "sysenv", required_argument, NULL, OPT_OTHER },
 	{ "sysroot", required_argument, NULL, OPT_SYSROOT },

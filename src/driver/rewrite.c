@@ -2,13 +2,11 @@
 #include "rewrite.h"
 
 #include "complain.h"
-#include "paths.h"
+#include "include_path.h"
 #include "policy.h"
 #include "repairs.h"
 
 #include <stdio.h>
-
-#define GENERATED_TAPSETS "tapsets"
 
 static bool is_recorder(const struct options *options)
 {
@@ -34,8 +32,7 @@ static void fill_request(struct job *job)
 		.script_count = job->scripts.texts->len,
 		.args = (const char *const *)scripts_arguments(&job->scripts,
 							       options),
-		.tapset_dirs = (const char *const *)stock_tapset_dirs(
-			&job->stock, options),
+		.tapset_dirs = (const char *const *)include_path_dirs(job),
 		.kernel_release = kernel->release,
 		.kernel_config =
 			g_build_filename(kernel->build, ".config", NULL),
@@ -123,40 +120,24 @@ static void guard_remote_kernel(const struct job *job, GString *script)
 		release, arch, release, arch);
 }
 
-static bool write_files(struct job *job)
-{
-	const struct translation *translation = job->translation;
-	g_autofree char *name = g_path_get_basename(job->request.output_name);
-
-	if (options_find(&job->options, OPT_REMOTE))
-		guard_remote_kernel(job, translation->script);
-	for (guint i = 0; translation->tapsets && i < translation->tapsets->len;
-	     i++) {
-		const struct generated_file *file =
-			translation->tapsets->pdata[i];
-		g_autofree char *path =
-			g_build_filename(GENERATED_TAPSETS, file->name, NULL);
-
-		if (!workspace_write(&job->workspace, path, file->text))
-			return false;
-	}
-	return workspace_write(&job->workspace, name, translation->script);
-}
-
 bool rewrite_install(struct job *job)
 {
-	g_autofree char *ours = path_of_data("tapsets");
-	g_autofree char *generated =
-		g_build_filename(job->workspace.alias, GENERATED_TAPSETS, NULL);
+	g_autofree char *name = g_path_get_basename(job->request.output_name);
+	GString *script = job->translation->script;
 
-	if (!check_target(job) || !write_files(job))
+	if (options_find(&job->options, OPT_REMOTE))
+		guard_remote_kernel(job, script);
+	if (!check_target(job) ||
+	    !workspace_write(&job->workspace, name, script) ||
+	    !include_path_install(job))
 		return false;
 	job->workspace.keep = options_find(&job->options, 'k');
 	scripts_replace(&job->scripts, &job->options, job->request.output_name);
-	options_add(&job->options, 'I', "-I", ours);
-	options_add(&job->options, 'I', "-I", generated);
 	g_strv_builder_add(job->extra, "-DSTAP_DEFERRED=1");
 	g_strv_builder_add(job->extra, "-DSTP_NEED_PROBE_NAME=1");
+	if (options_find(&job->options, OPT_SUPPRESS_ERRORS))
+		g_strv_builder_add(job->extra,
+				   "-DDFR_SUPPRESS_HANDLER_ERRORS=1");
 	settings_add_macros(&job->options.ours, job->extra);
 	return true;
 }

@@ -11,30 +11,57 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* Holds the fields below, a line each.  The last may contain anything. */
+/* Holds the fields below, a line each.  An empty STAPRUN asks for a save. */
 #define STATE_VARIABLE "STAP_DEFERRED_SHIM"
 enum {
 	STDERR_FD,
 	SOCKET_FD,
 	WORKSPACE_FD,
-	ACTION,
 	STAPRUN,
 	FIELD_COUNT
 };
 
-/* With RUN_CHOSEN, STAPRUN was the user's own SYSTEMTAP_STAPRUN. */
-enum {
-	RUN,
-	RUN_CHOSEN,
-	SAVE
-};
+/* Before a variable's name: holds "=" and its first value, or "" if none. */
+#define WAS "STAP_DEFERRED_WAS_"
 
 #define SAVED_ARGUMENTS "staprun-arguments"
+
+static void note_changes(char ***env)
+{
+	g_auto(GStrv) entries = g_strdupv(*env);
+
+	for (char **entry = entries; *entry; entry++) {
+		g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
+		const char *first = g_getenv(name);
+		g_autofree char *key = g_strconcat(WAS, name, NULL);
+		g_autofree char *note =
+			g_strconcat(first ? "=" : "", first, NULL);
+
+		if (g_strcmp0(first, g_environ_getenv(*env, name)))
+			*env = g_environ_setenv(*env, key, note, true);
+	}
+}
+
+static void undo_changes(void)
+{
+	g_auto(GStrv) keys = g_listenv();
+
+	for (char **key = keys; *key; key++) {
+		const char *note = g_getenv(*key);
+
+		if (!note || !g_str_has_prefix(*key, WAS))
+			continue;
+		if (*note)
+			g_setenv(*key + strlen(WAS), note + 1, true);
+		else
+			g_unsetenv(*key + strlen(WAS));
+		g_unsetenv(*key);
+	}
+}
 
 bool shim_install(struct shim *shim, const struct workspace *workspace,
 		  const char *staprun, char ***env)
 {
-	int action = g_getenv("SYSTEMTAP_STAPRUN") ? RUN_CHOSEN : RUN;
 	g_autofree char *self = path_of_self();
 	g_autofree char *state = NULL;
 	int ends[2];
@@ -48,11 +75,12 @@ bool shim_install(struct shim *shim, const struct workspace *workspace,
 	shim->its_end = ends[0];
 	shim->our_end = ends[1];
 	fcntl(shim->our_end, F_SETFD, FD_CLOEXEC);
-	state = g_strdup_printf(
-		"%d\n%d\n%d\n%d\n%s", shim->real_stderr, shim->its_end,
-		workspace->fd, staprun ? action : SAVE, staprun ? staprun : "");
+	state = g_strdup_printf("%d\n%d\n%d\n%s", shim->real_stderr,
+				shim->its_end, workspace->fd,
+				staprun ? staprun : "");
 	*env = g_environ_setenv(*env, STATE_VARIABLE, state, true);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_STAPRUN", shim->path, true);
+	note_changes(env);
 	return true;
 }
 
@@ -145,14 +173,10 @@ int shim_main(char **argv)
 	dup2(field(state, STDERR_FD), STDERR_FILENO);
 	for (int i = STDERR_FD; i <= WORKSPACE_FD; i++)
 		close(field(state, i));
-	if (field(state, ACTION) == SAVE)
+	if (!*state[STAPRUN])
 		return save(folder, argv + 1) ? EXIT_SUCCESS : EXIT_FAILURE;
 
-	g_unsetenv(STATE_VARIABLE);
-	if (field(state, ACTION) == RUN_CHOSEN)
-		g_setenv("SYSTEMTAP_STAPRUN", state[STAPRUN], true);
-	else
-		g_unsetenv("SYSTEMTAP_STAPRUN");
+	undo_changes();
 	argv[0] = state[STAPRUN];
 	execvp(argv[0], argv);
 	complain("cannot run %s: %s; it is in the package systemtap-runtime",

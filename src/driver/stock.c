@@ -174,33 +174,6 @@ char *stock_staprun(const struct stock *stock)
 	return g_strdup("staprun");
 }
 
-char **stock_tapset_dirs(const struct stock *stock,
-			 const struct options *options)
-{
-	g_autoptr(GStrvBuilder) dirs = g_strv_builder_new();
-	g_autofree char *built_in =
-		g_build_filename(stock->data_dir, "tapset", NULL);
-	const char *chosen = g_getenv("SYSTEMTAP_TAPSET");
-	const char *xdg = g_getenv("XDG_DATA_DIRS");
-	g_auto(GStrv) xdg_dirs = g_strsplit(xdg ? xdg : "", ":", -1);
-
-	g_strv_builder_add(dirs, chosen ? chosen : built_in);
-	for (char **dir = xdg_dirs; *dir; dir++) {
-		g_autofree char *path =
-			g_strconcat(*dir, "/systemtap/tapset", NULL);
-
-		if (**dir)
-			g_strv_builder_add(dirs, path);
-	}
-	for (guint i = 0; i < options->given->len; i++) {
-		const struct stap_option *option = options->given->pdata[i];
-
-		if (option->id == 'I')
-			g_strv_builder_add(dirs, option->value);
-	}
-	return g_strv_builder_end(dirs);
-}
-
 void stock_clear(struct stock *stock)
 {
 	g_free(stock->stap);

@@ -23,10 +23,6 @@ bool stock_complain_missing(void);
 
 char *stock_staprun(const struct stock *stock);
 
-/* The folders in which stap looks for tapsets, in its order. */
-char **stock_tapset_dirs(const struct stock *stock,
-			 const struct options *options);
-
 void stock_clear(struct stock *stock);
 
 #endif

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "include_path.h"
+
+#include "complain.h"
+#include "files.h"
+#include "paths.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define GENERATED "tapsets"
+
+/* What stap appends to each folder in XDG_DATA_DIRS. */
+#define XDG_SUFFIX "/systemtap/tapset"
+
+static void add_xdg_dirs(GStrvBuilder *dirs)
+{
+	const char *list = g_getenv("XDG_DATA_DIRS");
+	g_auto(GStrv) roots = g_strsplit(list ? list : "", ":", -1);
+
+	for (char **root = roots; *root; root++) {
+		g_autofree char *path = g_strconcat(*root, XDG_SUFFIX, NULL);
+
+		if (**root)
+			g_strv_builder_add(dirs, path);
+	}
+}
+
+char **include_path_dirs(const struct job *job)
+{
+	g_autoptr(GStrvBuilder) dirs = g_strv_builder_new();
+	g_autofree char *built_in =
+		g_build_filename(job->stock.data_dir, "tapset", NULL);
+	g_autofree char *ours = path_of_data("tapsets");
+	const char *chosen = g_getenv("SYSTEMTAP_TAPSET");
+
+	g_strv_builder_add(dirs, chosen ? chosen : built_in);
+	add_xdg_dirs(dirs);
+	for (guint i = 0; i < job->options.given->len; i++) {
+		const struct stap_option *option = job->options.given->pdata[i];
+
+		if (option->id == 'I')
+			g_strv_builder_add(dirs, option->value);
+	}
+	g_strv_builder_add(dirs, ours);
+	return g_strv_builder_end(dirs);
+}
+
+/* Messages about a copy are to name the original. */
+static void rename_copy(struct job *job, const char *name)
+{
+	for (const char *const *dir = job->request.tapset_dirs; *dir; dir++) {
+		if (!file_exists(*dir, name))
+			continue;
+		g_hash_table_insert(job->renames,
+				    g_build_filename(job->workspace.alias,
+						     GENERATED, name, NULL),
+				    g_build_filename(*dir, name, NULL));
+		return;
+	}
+}
+
+static bool write_generated(struct job *job)
+{
+	const GPtrArray *files = job->translation->tapsets;
+
+	for (guint i = 0; files && i < files->len; i++) {
+		const struct generated_file *file = files->pdata[i];
+		g_autofree char *name =
+			g_build_filename(GENERATED, file->name, NULL);
+
+		if (!workspace_write(&job->workspace, name, file->text))
+			return false;
+		rename_copy(job, file->name);
+	}
+	return true;
+}
+
+static bool add_link(const struct job *job, const char *name, const char *to)
+{
+	g_autofree char *path =
+		g_build_filename(job->workspace.path, name, NULL);
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *target = g_canonicalize_filename(to, NULL);
+
+	g_mkdir_with_parents(folder, 0700);
+	if (symlink(target, path) && errno != EEXIST)
+		return complain("cannot make %s: %s", path, g_strerror(errno));
+	return true;
+}
+
+/* Only the first folder may use language that --compatible turns off. */
+static bool link_stock_files(struct job *job, const char *stock)
+{
+	g_autoptr(GPtrArray) paths = tree_list(stock);
+
+	for (guint i = 0; i < paths->len; i++) {
+		const char *path = paths->pdata[i];
+		g_autofree char *name = g_build_filename(GENERATED, path, NULL);
+		g_autofree char *target = g_build_filename(stock, path, NULL);
+
+		if (g_str_has_suffix(path, "/"))
+			continue;
+		if (!add_link(job, name, target))
+			return false;
+		rename_copy(job, path);
+	}
+	return true;
+}
+
+/* With -I it would fall behind the XDG folders and those of the rc file. */
+static bool put_stock_second(struct job *job, const char *stock)
+{
+	g_autofree char *root = NULL;
+	g_autofree char *list = NULL;
+
+	if (g_str_has_suffix(stock, XDG_SUFFIX) && !strchr(stock, ':')) {
+		root = g_strndup(stock, strlen(stock) - strlen(XDG_SUFFIX));
+	} else {
+		if (!add_link(job, "stock" XDG_SUFFIX, stock))
+			return false;
+		root = g_build_filename(job->workspace.alias, "stock", NULL);
+		g_hash_table_insert(job->renames,
+				    g_strconcat(root, XDG_SUFFIX, NULL),
+				    g_strdup(stock));
+	}
+	list = g_strjoin(":", root, g_getenv("XDG_DATA_DIRS"), NULL);
+	job->env = g_environ_setenv(job->env, "XDG_DATA_DIRS", list, true);
+	return true;
+}
+
+bool include_path_install(struct job *job)
+{
+	const char *stock = job->request.tapset_dirs[0];
+	g_autofree char *ours = path_of_data("tapsets");
+	g_autofree char *first =
+		g_build_filename(job->workspace.alias, GENERATED, NULL);
+
+	job->env = g_environ_setenv(job->env, "SYSTEMTAP_TAPSET", first, true);
+	options_add(&job->options, 'I', "-I", ours);
+	return write_generated(job) && put_stock_second(job, stock) &&
+	       (!options_find(&job->options, OPT_COMPATIBLE) ||
+		link_stock_files(job, stock));
+}

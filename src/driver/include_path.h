@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * stap's tapset path for a rewritten script.  A generated tapset may be an
+ * extended copy of another, and stap keeps the first file of a given name, so
+ * the generated folder leads, before even the stock one.
+ */
+#ifndef DRIVER_INCLUDE_PATH_H
+#define DRIVER_INCLUDE_PATH_H
+
+#include "job.h"
+
+/* Gives the folders that the translator is to read, in stap's order. */
+char **include_path_dirs(const struct job *job);
+
+/* Writes the generated tapsets, and has stap search them and ours. */
+bool include_path_install(struct job *job);
+
+#endif
