@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# What the front end adds to the time that stap takes to make a module, and
+# whether SystemTap's module cache still works behind it.
+
+readonly CACHED_RUNS=9 FIRST_RUNS=3
+readonly FRONTEND_COMMANDS=(stock inline deferred)
+
+frontend_run() {
+	listed deferred "$chosen_tracers" || return 0
+	cd "$work" || exit
+	script_text inline line >inline.stp
+	script_text deferred line >deferred.stp
+	find_stock_command
+
+	time_builds cached "$CACHED_RUNS"
+	time_builds first "$FIRST_RUNS"
+	check_runtime_change
+}
+
+# The real stap cannot compile without our repairs, so the baseline gives it the
+# options that the front end would, learnt from a stand-in.
+find_stock_command() {
+	local stap
+
+	stap=$(command -v "${STAP_DEFERRED_STAP:-/usr/bin/stap}") ||
+		die "name SystemTap's own stap in STAP_DEFERRED_STAP"
+	cat >stand-in <<-END
+		#!/bin/bash
+		printf '%s\\0' "\$@" >${work@Q}/arguments
+		exec ${stap@Q} "\$@"
+	END
+	chmod +x stand-in
+	STAP_DEFERRED_STAP=$work/stand-in build_with inline
+	mapfile -d '' stock_command <arguments
+	stock_command=("$stap" "${stock_command[@]}")
+	build_with deferred
+}
+
+# build_with stock|inline|deferred: leaves stap's account in build.log.
+build_with() {
+	if [[ $1 == stock ]]; then
+		quietly "${stock_command[@]}"
+	else
+		quietly "$stap_deferred" -r "$kernel_build" -v -p4 "$1.stp"
+	fi
+}
+
+# expect_cache hit|miss WHEN
+expect_cache() {
+	local found=miss
+
+	! grep -q '^Pass 4: using cached' "$work/build.log" || found=hit
+	[[ $found == "$1" ]] || die "expected a cache $1 $2, and got a $found"
+}
+
+# time_builds cached|first RUNS: the commands take turns, to share any noise.
+time_builds() {
+	local run command start
+
+	for ((run = 0; run < $2; run++)); do
+		for command in "${FRONTEND_COMMANDS[@]}"; do
+			# Passing a script through takes no longer on a first run.
+			[[ $1-$command != first-inline ]] || continue
+			[[ $1 == cached ]] ||
+				sed -i "s/!= [0-9]*/!= ${EPOCHREALTIME/./}/" inline.stp deferred.stp
+			start=${EPOCHREALTIME/./}
+			build_with "$command"
+			echo $(((${EPOCHREALTIME/./} - start) / 1000)) >>"times.$1.$command"
+			if [[ $1 == cached ]]; then
+				expect_cache hit "for an unchanged $command script"
+			else
+				expect_cache miss "for a new $command script"
+			fi
+		done
+	done
+	for command in "${FRONTEND_COMMANDS[@]}"; do
+		[[ ! -f times.$1.$command ]] || record "$command" line "$1" \
+			"$(sort -n "times.$1.$command" | sed -n "$(($2 / 2 + 1))p")" ms
+	done
+}
+
+# On an installed copy, so as to leave the sources alone.
+check_runtime_change() {
+	local stap_deferred stage=$work/stage
+
+	quietly make -C "$out/../.." install DESTDIR="$stage"
+	stap_deferred=$(find "$stage" -type f -path '*bin/stap-deferred')
+	script_text deferred line >deferred.stp
+	build_with deferred
+	build_with deferred
+	expect_cache hit "for an installed copy"
+	echo "/* $EPOCHREALTIME */" >>"$(find "$stage" -path '*/runtime/worker.c')"
+	build_with deferred
+	expect_cache miss "after a change to the runtime"
+	record deferred line unchanged hit -
+	record deferred line runtime-changed miss -
+}

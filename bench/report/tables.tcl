@@ -1,0 +1,158 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The tables.  A name starts with the part of the benchmark that fills it.
+
+set tracers {
+	deferred "**deferred**"
+	inline "SystemTap inline"
+	ftrace "ftrace kprobe event"
+	perf "perf record"
+	lttng "LTTng"
+	bpftrace "bpftrace, kprobe"
+	bpftrace-fentry "bpftrace, fentry"
+	kprobe "bare kprobe"
+}
+set workloads {
+	line "a line"
+	aggregates "two aggregates"
+	regs "registers"
+	backtrace "backtrace"
+	reject "rejected by a filter"
+}
+set tables [dict create]
+
+# The body gives a list of rows, the headings first.
+proc table {name body} {
+	dict set ::tables $name [list {} $body]
+}
+
+# Both take keys with their labels; CELL is a script that sees $row and $column.
+proc grid_of {corner rows columns cell} {
+	set result [list [list $corner {*}[dict values $columns]]]
+	dict for {row label} $rows {
+		lappend result [list $label {*}[lmap column [dict keys $columns] $cell]]
+	}
+	return $result
+}
+
+# Markdown, padded so that it reads well in a terminal too.  Rows with no
+# figures are left out.
+proc table_text {name} {
+	set rows [lmap row [apply [dict get $::tables $name]] {
+		if {[join [lrange $row 1 end] ""] eq ""} continue
+		lmap cell $row {with_commas $cell}
+	}]
+	if {[llength $rows] < 2} {
+		return ""
+	}
+	set rule {}
+	set pattern |
+	for {set i 0} {$i < [llength [lindex $rows 0]]} {incr i} {
+		set width [tcl::mathfunc::max 4 {*}[lmap row $rows {
+			string length [lindex $row $i]
+		}]]
+		append pattern [expr {$i ? " %${width}s |" : " %-${width}s |"}]
+		lappend rule [string repeat - [expr {$width - 1}]][expr {$i ? ":" : "-"}]
+	}
+	join [lmap row [linsert $rows 1 $rule] {format $pattern {*}$row}] \n
+}
+
+proc percent_more {value base} {
+	if {$value ne "" && $base ne ""} {
+		format %+.0f%% [expr {100.0 * ($value - $base) / $base}]
+	}
+}
+
+table setup {
+	grid_of "Measured with" {
+		kernel "guest kernel" systemtap SystemTap bpftrace bpftrace
+		linux-perf perf lttng LTTng qemu-system-x86 QEMU
+		processor "host processor" cores "host cores"
+	} {- Version} {figure setup - - $row}
+}
+
+table cost-median {
+	grid_of "Added to a hit" $::tracers $::workloads {
+		figure cost $row $column median
+	}
+}
+
+table cost-tail {
+	set rows {}
+	dict for {workload label} $::workloads {
+		dict set rows [list deferred $workload] "**deferred**: $label"
+	}
+	dict for {tracer label} [dict remove $::tracers deferred] {
+		dict set rows [list $tracer line] "$label: a line"
+	}
+	grid_of "Added to a hit" $rows {
+		p99 "99th percentile" max maximum lone "hit after a pause"
+	} {figure cost {*}$row $column}
+}
+
+table load {
+	grid_of "A line" $::tracers {
+		whole "whole cost of an event" rate "highest rate, events/s"
+	} {figure load $row line $column}
+}
+
+table burst {
+	grid_of "A line" $::tracers {
+		buffer "default buffer, KB per CPU" burst "largest burst"
+		record "bytes per record"
+	} {figure burst $row line $column}
+}
+
+table scale {
+	grid_of "Added to a hit" $::tracers {
+		cpus-1 "1 CPU, 1 point" cpus-2 "2 CPUs" cpus-4 "4 CPUs"
+		points-10 "10 points" points-100 "100 points"
+		points-1000 "1,000 points"
+	} {figure scale $row $column median}
+}
+
+table steps {
+	grid_of "Handler" {
+		{inline line} "inline: a line"
+		{inline regs} "inline: registers"
+		{kprobe queue} "split as in 2007: registers"
+		{deferred line} "**deferred**: a line"
+		{deferred regs} "**deferred**: registers"
+	} {
+		enter "enter and leave" collect "collect (inline: and analyse)"
+		relay "write to the relay" queue "queue the work"
+		wake "wake the worker"
+	} {figure steps {*}$row $column}
+}
+
+table ring-write {
+	grid_of "Reader" {
+		same-core "on the same core, when the ring is full"
+		polling "on another core, every millisecond"
+		spinning "on another core, spinning"
+	} {write "ns to write a record"} {figure ring deferred $row $column}
+}
+
+table ring-merge {
+	grid_of "Rings" {record "ns per record" round "ns per round"} {
+		1 1 4 4 16 16 64 64 256 256
+	} {figure ring deferred rings-$column $row}
+}
+
+table frontend {
+	grid_of "Time to a module" {
+		stock "`stap`, inline script"
+		inline "`stap-deferred`, inline script"
+		deferred "`stap-deferred`, deferred script"
+	} {
+		cached "cached, ms" {cached more} "against `stap`"
+		first "first run, ms" {first more} "against `stap`"
+	} {
+		lassign $column metric more
+		set value [figure frontend $row line $metric]
+		if {$more eq ""} {
+			set value
+		} elseif {$row ne "stock"} {
+			percent_more $value [figure frontend stock line $metric]
+		}
+	}
+}

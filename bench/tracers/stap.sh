@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# SystemTap, inline and deferred: a module from scripts/, under stock staprun.
+
+# stap_trace inline|deferred WORKLOAD COMMAND...
+stap_trace() {
+	staprun -o "$output" -c "${*:3}" "$scratch/modules/$1-${2/reject/line}"/*.ko
+}
+
+stap_arrived() {
+	case $1 in
+	aggregates) awk '$1 == "measured" && $3 == $2 * 77 { print $2 }' "$output" ;;
+	*regs) count_lines 'RDX: 0+4d( |$)' ;;
+	backtrace) count_lines ' : vfs_read\+0x' ;;
+	*) count_lines '^[0-9]+ measured [0-9]+ 77$' ;;
+	esac
+}
+
+inline_trace() {
+	stap_trace inline "$@"
+}
+
+inline_arrived() {
+	stap_arrived "$@"
+}
+
+inline_buffer() {
+	echo $((16 << 20))
+}
+
+deferred_trace() {
+	stap_trace deferred "$@"
+}
+
+deferred_arrived() {
+	stap_arrived "$@"
+}
+
+deferred_buffer() {
+	echo $((1 << 20))
+}

@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The probed program: reads /dev/null, and reports what that cost as lines of
+ * "NAME VALUE" in REPORT.  Times are TSC ticks.
+ *
+ *	workload REPORT latency SIZE THREADS
+ *	workload REPORT paced READS_PER_MS MS [TRACER_OUTPUT]
+ *
+ * It runs as SCHED_FIFO, so a tracer's reader or worker runs only while it
+ * sleeps, and never inside a sample.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+#include <x86intrin.h>
+
+/* The size and the task name by which tracers know our reads. */
+#define WANTED_SIZE 77
+#define TASK_NAME "measured"
+
+#define MS 1000000LL
+#define SECOND (1000 * MS)
+
+#define BATCH 500
+#define BATCHES 10
+#define SAMPLES (BATCH * BATCHES)
+#define BATCH_PAUSE (100 * MS)
+/* Long enough for every tracer's reader to have gone to sleep. */
+#define LONE_PAUSE (300 * MS)
+#define LONE_SAMPLES 9
+#define MAX_THREADS 64
+
+struct reader {
+	pthread_t thread;
+	int cpu;
+	int fd;
+	size_t size;
+	long reads, wanted;
+	int64_t start;
+	uint64_t *samples;
+	uint64_t lone[LONE_SAMPLES];
+};
+
+static int64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static void sleep_until(int64_t ns)
+{
+	struct timespec time = { ns / SECOND, ns % SECOND };
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) ==
+	       EINTR)
+		;
+}
+
+static uint64_t ticks(void)
+{
+	uint64_t value;
+
+	_mm_lfence();
+	value = __rdtsc();
+	_mm_lfence();
+	return value;
+}
+
+static void set_name(const char *name)
+{
+	if (prctl(PR_SET_NAME, name))
+		err(1, "cannot set the task's name");
+}
+
+static void reader_prepare(struct reader *reader)
+{
+	struct sched_param priority = { .sched_priority = 1 };
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(reader->cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "cannot run on CPU %d", reader->cpu);
+	if (sched_setscheduler(0, SCHED_FIFO, &priority))
+		err(1, "cannot become a real-time task");
+	reader->fd = open("/dev/null", O_RDONLY);
+	if (reader->fd < 0)
+		err(1, "/dev/null");
+}
+
+static void plain_read(struct reader *reader, size_t size)
+{
+	char buffer[128];
+
+	if (pread(reader->fd, buffer, size, 0) < 0)
+		err(1, "cannot read /dev/null");
+	reader->reads++;
+	reader->wanted += size == WANTED_SIZE;
+}
+
+/* Not inlined, so that every sample has the same overhead. */
+static __attribute__((noinline)) uint64_t timed_read(struct reader *reader)
+{
+	uint64_t start = ticks();
+
+	plain_read(reader, reader->size);
+	return ticks() - start;
+}
+
+static void *sample_reads(void *argument)
+{
+	struct reader *reader = argument;
+	int64_t next = reader->start;
+
+	reader_prepare(reader);
+	set_name(TASK_NAME);
+	sleep_until(next);
+
+	/* These warm up, and show that a tracer that rejects the rest is on. */
+	for (int i = 0; i < BATCH; i++)
+		plain_read(reader, WANTED_SIZE);
+
+	for (int i = 0; i < SAMPLES; i++) {
+		if (i % BATCH == 0)
+			sleep_until(next += BATCH_PAUSE);
+		reader->samples[i] = timed_read(reader);
+	}
+	for (int i = 0; i < LONE_SAMPLES; i++) {
+		sleep_until(next += LONE_PAUSE);
+		reader->lone[i] = timed_read(reader);
+	}
+	return NULL;
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+	uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+
+	return (left > right) - (left < right);
+}
+
+/* Shows that a script with many probe points got them all. */
+static int count_kprobes(void)
+{
+	FILE *file = fopen("/sys/kernel/debug/kprobes/list", "r");
+	int count = 0, byte;
+
+	if (!file)
+		err(1, "cannot list the kprobes; mount debugfs");
+	while ((byte = getc(file)) != EOF)
+		count += byte == '\n';
+	fclose(file);
+	return count;
+}
+
+static void run_latency(FILE *report, size_t size, int threads)
+{
+	static struct reader readers[MAX_THREADS];
+	size_t count = (size_t)threads * (size_t)SAMPLES;
+	uint64_t *samples = calloc(count, sizeof(*samples));
+	int64_t start = now() + LONE_PAUSE;
+	long wanted = 0;
+
+	if (!samples)
+		err(1, "cannot hold the samples");
+	for (int i = 0; i < threads; i++) {
+		readers[i] = (struct reader){
+			.cpu = i,
+			.size = size,
+			.start = start,
+			.samples = samples + (size_t)i * (size_t)SAMPLES,
+		};
+		errno = pthread_create(&readers[i].thread, NULL, sample_reads,
+				       &readers[i]);
+		if (errno)
+			err(1, "cannot start a thread");
+	}
+	for (int i = 0; i < threads; i++) {
+		pthread_join(readers[i].thread, NULL);
+		wanted += readers[i].wanted;
+	}
+
+	qsort(samples, count, sizeof(*samples), compare_samples);
+	qsort(readers[0].lone, LONE_SAMPLES, sizeof(*samples), compare_samples);
+	fprintf(report, "wanted %ld\nmedian %lu\np99 %lu\nmax %lu\nlone %lu\n",
+		wanted, samples[count / 2], samples[count * 99 / 100],
+		samples[count - 1], readers[0].lone[LONE_SAMPLES / 2]);
+	fprintf(report, "kprobes %d\n", count_kprobes());
+	free(samples);
+}
+
+/*
+ * The nanoseconds for which CPU 0 has not been idle, give or take a constant.
+ * /proc/stat has the same figure, but only to 10 ms.
+ */
+static int64_t busy_ns(void)
+{
+	static const char uptime_key[] = "now at",
+			  idle_key[] = "idle_sleeptime :";
+	FILE *file = fopen("/proc/timer_list", "r");
+	int64_t uptime = -1, idle = -1;
+	char line[256], *key;
+
+	if (!file)
+		err(1, "/proc/timer_list");
+	while (idle < 0 && fgets(line, sizeof(line), file)) {
+		key = strstr(line, uptime_key);
+		if (key)
+			uptime = strtoll(key + strlen(uptime_key), NULL, 10);
+		key = strstr(line, idle_key);
+		if (key)
+			idle = strtoll(key + strlen(idle_key), NULL, 10);
+	}
+	fclose(file);
+	if (uptime < 0 || idle <= 0)
+		errx(1, "no idle time in /proc/timer_list; use a NO_HZ kernel");
+	return uptime - idle;
+}
+
+static long file_size(const char *path)
+{
+	struct stat status;
+
+	return path && stat(path, &status) == 0 ? (long)status.st_size : 0;
+}
+
+/* Waits until the tracer's output stops growing, and gives its size. */
+static long await_backlog(const char *output)
+{
+	long before, size = file_size(output);
+
+	do {
+		before = size;
+		sleep_until(now() + SECOND / 2);
+		size = file_size(output);
+	} while (size != before);
+	return size;
+}
+
+static void run_paced(FILE *report, long per_ms, long ms, const char *output)
+{
+	struct reader reader = { .cpu = 0 };
+	int64_t busy, start, next;
+	uint64_t start_ticks;
+	long written;
+
+	reader_prepare(&reader);
+	sleep_until(now() + SECOND);
+
+	busy = busy_ns();
+	set_name(TASK_NAME);
+	start_ticks = ticks();
+	next = start = now();
+	for (long step = 0; step < ms; step++) {
+		for (long i = 0; i < per_ms; i++)
+			plain_read(&reader, WANTED_SIZE);
+		sleep_until(next += MS);
+	}
+	written = await_backlog(output);
+	set_name("workload");
+	busy = busy_ns() - busy;
+
+	fprintf(report, "wanted %ld\nbusy_ns %ld\nbusy %.0f\n", reader.wanted,
+		busy,
+		(double)busy * (double)(ticks() - start_ticks) /
+			(double)(now() - start));
+	fprintf(report, "written %ld\n", written);
+}
+
+static long number(const char *text, long max)
+{
+	char *end;
+	long value = strtol(text, &end, 10);
+
+	if (*end || value < 1 || value > max)
+		errx(2, "'%s' is not a number from 1 to %ld", text, max);
+	return value;
+}
+
+int main(int argc, char **argv)
+{
+	FILE *report;
+
+	if (argc < 5)
+		errx(2, "usage: REPORT latency SIZE THREADS\n"
+			"   or: REPORT paced READS_PER_MS MS [TRACER_OUTPUT]");
+	report = fopen(argv[1], "w");
+	if (!report)
+		err(1, "%s", argv[1]);
+	if (mlockall(MCL_CURRENT | MCL_FUTURE))
+		err(1, "cannot lock memory");
+
+	if (strcmp(argv[2], "latency") == 0)
+		run_latency(report, number(argv[3], 128),
+			    (int)number(argv[4], MAX_THREADS));
+	else if (strcmp(argv[2], "paced") == 0)
+		run_paced(report, number(argv[3], 100000000),
+			  number(argv[4], 100000), argv[5]);
+	else
+		errx(2, "unknown mode '%s'; use latency or paced", argv[2]);
+
+	if (fclose(report))
+		err(1, "%s", argv[1]);
+	return 0;
+}
