@@ -25,29 +25,45 @@ static void settle_process(void)
 			open("/dev/null", O_RDWR);
 }
 
-static int explain(const struct job *job)
+static bool aim_at_kernel(struct job *job)
 {
-	if (!job->translation) {
-		complain(
-			"--deferred-explain needs a script that can be read: a file, - or -e SCRIPT");
-		return STATUS_FAILED;
-	}
-	fputs(job->translation->explain->str, stdout);
-	if (!job->translation->explain->len)
-		puts("no probe is deferred");
-	return 0;
+	if (job->options.ours.vm && !vm_prepare(&job->options, &job->env))
+		return false;
+	job->kernels = kernel_candidates(&job->options);
+	return true;
+}
+
+/* Without a script, stap has the last word, unless we need one ourselves. */
+static bool can_do_without_script(const struct options *options)
+{
+	const char *file =
+		options->operands->len ? options->operands->pdata[0] : NULL;
+
+	if (!options->ours.explain &&
+	    (!options->ours.vm || options_list_only(options)))
+		return true;
+	if (file && !options_list_only(options))
+		return complain("cannot read the script '%s'", file);
+	return complain("%s needs a script: a file, - or -e SCRIPT",
+			options->ours.explain ? "--deferred-explain" : "--vm");
 }
 
 static int run_script(struct job *job)
 {
+	bool have_script =
+		scripts_read(&job->scripts, &job->options, &job->stock);
 	bool installed;
 
 	rewrite_listing(&job->options);
-	if (scripts_read(&job->scripts, &job->options, &job->stock) &&
-	    !rewrite_translate(job))
+	if ((!have_script && !can_do_without_script(&job->options)) ||
+	    !aim_at_kernel(job) || (have_script && !rewrite_translate(job)))
 		return STATUS_FAILED;
-	if (job->options.ours.explain)
-		return explain(job);
+	if (job->options.ours.explain) {
+		const GString *text = job->translation->explain;
+
+		fputs(text->len ? text->str : "no probe is deferred\n", stdout);
+		return 0;
+	}
 	installed = job_is_rewritten(job) ?
 			    rewrite_install(job) :
 			    scripts_give_back(&job->scripts, &job->options);
@@ -64,21 +80,20 @@ static int run(struct job *job)
 		return help_show(&job->stock);
 	if (options_find(options, 'V'))
 		return help_show_version(&job->stock, options->argv[0]);
-	if (!found && !options->ours.doctor) {
+	if (options->ours.doctor)
+		return aim_at_kernel(job) && doctor_examine(job) ?
+			       0 :
+			       STATUS_FAILED;
+	if (!found) {
 		stock_complain_missing();
 		return STATUS_FAILED;
 	}
-	if (found && options->malformed) {
+	if (options->malformed) {
 		g_auto(GStrv) argv =
 			options_command(options, job->stock.stap, NULL);
 
 		return child_replace_us(argv, job->env);
 	}
-	if (options->ours.vm && !vm_prepare(options, &job->env))
-		return STATUS_FAILED;
-	job->kernels = kernel_candidates(options);
-	if (options->ours.doctor)
-		return doctor_examine(job) ? 0 : STATUS_FAILED;
 	return run_script(job);
 }
 

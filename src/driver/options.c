@@ -94,6 +94,17 @@ static struct stap_option *append(struct options *options, int id,
 	return option;
 }
 
+static void set_timeout(struct options *options, const char *seconds)
+{
+	char *end;
+	double ms = 1000 * g_ascii_strtod(seconds, &end);
+
+	if (!*end && ms >= 1 && ms <= INT_MAX)
+		options->timeout_ms = (int)ms;
+	else
+		options->malformed = true;
+}
+
 /* Records what getopt has just returned, having read it from WORD. */
 static void record(struct options *options, int id, const char *word,
 		   const char *next, bool from_rc)
@@ -105,6 +116,8 @@ static void record(struct options *options, int id, const char *word,
 
 	if (id == ':' || (id == 'e' && options_find(options, 'e')))
 		options->malformed = true;
+	if (id == 'T')
+		set_timeout(options, optarg);
 	if (id == 'e' && from_rc)
 		options->script_in_rc = true;
 	option = append(options, known ? id : OPT_OTHER,

@@ -98,15 +98,6 @@ static bool read_file(struct scripts *scripts, const struct options *options,
 	return complete;
 }
 
-/* Gives the milliseconds of -T SECONDS, or 0 if stap would refuse it. */
-static int timeout_ms(const char *seconds)
-{
-	char *end;
-	double ms = 1000 * g_ascii_strtod(seconds, &end);
-
-	return !*end && ms >= 1 && ms <= INT_MAX ? (int)ms : 0;
-}
-
 /* Those in the rc file are left to stap, which cannot be told to skip them. */
 static void add_extras(struct scripts *scripts, const struct options *options)
 {
@@ -122,18 +113,17 @@ static void add_extras(struct scripts *scripts, const struct options *options)
 	if (!timeout || timeout->from_rc)
 		return;
 	probe = g_strdup_printf("probe timer.ms(%d) { exit() }",
-				timeout_ms(timeout->value));
+				options->timeout_ms);
 	add_extra(scripts, probe);
 }
 
 bool scripts_read(struct scripts *scripts, const struct options *options,
 		  const struct stock *stock)
 {
-	const char *timeout = options_value(options, 'T');
 	const char *text = options_value(options, 'e');
 
 	scripts->texts = g_array_new(false, false, sizeof(struct script_text));
-	if (options_list_only(options) || (timeout && !timeout_ms(timeout)))
+	if (options_list_only(options))
 		return false;
 	if (text)
 		add_text(scripts, "<input>", text);

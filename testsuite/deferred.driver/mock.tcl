@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Runs the command against mock/stap, with a home, a TMPDIR, a runtime and a
+# kernel of its own, all in the scratch folder.
+
+set scratch [deferred_scratch]
+set mocks $top_srcdir/testsuite/deferred.driver/mock
+set stock_data /usr/share/systemtap
+
+# A runtime that has every hook and no fault.
+proc mock_runtime {folder} {
+    foreach {name text} {
+	common_probe_context.h ""
+	linux/addr-map.c lookup_bad_addr
+	linux/kprobes.c stapkp_init
+	linux/probe_lock.h stp_lock_probe
+	linux/runtime.h stp_synchronize_sched
+	linux/runtime_context.h {
+	    _stp_runtime_context_wait
+	    _stp_runtime_contexts_alloc _stp_runtime_contexts_free
+	    _stp_runtime_entryfn_get_context _stp_runtime_entryfn_put_context
+	}
+	print_flush.c __stp_print_flush
+	probe_lock.h ""
+	transport/relay_v2.c _stp_relay_data
+    } {
+	deferred_write $folder/$name $text
+    }
+    return $folder
+}
+
+proc mock_kernel {root release args} {
+    set build $root/lib/modules/$release/build
+    deferred_write $build/.config "CONFIG_KPROBES=y\n"
+    deferred_write $build/include/config/kernel.release $release\n
+    foreach {name text} $args {
+	deferred_write $build/$name $text
+    }
+    return $build
+}
+
+mock_runtime $scratch/data/runtime
+file link $scratch/data/tapset $stock_data/tapset
+file mkdir $scratch/tmp $scratch/home
+
+set mock_env [list env -C $scratch -u XDG_DATA_DIRS -u STAP_DEFERRED_ACCEL \
+		  -u STAP_DEFERRED_CACHE PATH=$mocks:$env(PATH) \
+		  MOCK_DATA=$scratch/data TMPDIR=$scratch/tmp \
+		  SYSTEMTAP_DIR=$scratch/home \
+		  SYSTEMTAP_RELEASE=[mock_kernel $scratch 6.1.0]]
+
+# mock ?-env {NAME=VALUE...}? ?-input TEXT? ?-do BASH? ARG...      -> RESULT
+proc mock {args} {
+    deferred_options {-env {} -input "" -do ""}
+    return [deferred_run -timeout 60 -input $opt(-input) {*}$::mock_env \
+		MOCK=$opt(-do) {*}$opt(-env) $::stap_deferred {*}$args]
+}
+
+# Runs bash, with the command in $sd.
+proc mock_shell {text} {
+    return [deferred_run -timeout 60 {*}$::mock_env sd=$::stap_deferred \
+		bash -c $text]
+}
+
+# With -p4, anyone may compile these.
+set plain {probe begin { exit() }}
+set deferred {probe timer.profile.deferred { println(pid()) }}
+
+# For -do: prints the script, which is the first word after "--".
+set show_script {while [[ $1 != -- ]]; do shift; done; cat "$2"}
