@@ -2,12 +2,11 @@
 /*
  * Writes a batch of random probe bodies for compare: generate SEED [BODIES]
  *
- * Every body must print the same inline and deferred.  A read is allowed to be
- * late when its address depends on a changing global or on a loop, so the
- * generator keeps two kinds of value apart.  "Hit" values follow from the hit
- * alone, and only they address the workload's memory, which changes at once.
- * "Mixed" values may depend on anything, and address only memory that stays
- * put.
+ * Every body must print the same inline and deferred.  A read is late when its
+ * address depends on a changing global, so the generator keeps two kinds of
+ * value apart.  "Hit" values follow from the hit alone, and only they address
+ * the workload's memory, which changes at once.  "Mixed" values may depend on
+ * anything, and address only memory that stays put.
  */
 #include <glib.h>
 #include <stdbool.h>
@@ -36,9 +35,10 @@ struct scope {
 	const char *size; /* the length of the write */
 	int callable;	  /* helpers below this number may be called */
 	int loops;	  /* how many loops are open */
+	int hit_loops;	  /* how many of those have a hit value as counter */
 	int depth;
 	enum kind widest; /* HIT where no mixed value may steer or fault */
-	bool steered;	  /* a mixed value or a loop decides if this runs */
+	bool steered;	  /* a mixed value may decide if this runs */
 	bool in_helper;
 };
 
@@ -147,7 +147,10 @@ static void hit_leaf(const struct scope *scope, int depth)
 		break;
 	case 3:
 	case 4:
-		printf("h%d", roll(LOCALS));
+		if (scope->hit_loops && roll(2))
+			printf("i%d", roll(scope->hit_loops));
+		else
+			printf("h%d", roll(LOCALS));
 		break;
 	default:
 		printf("@message(");
@@ -344,6 +347,12 @@ static void loop(struct scope scope)
 	int i = scope.loops;
 	bool counted = roll(2);
 
+	/* Either the hit decides every turn, or no hit value is assigned. */
+	if (!scope.steered && roll(2))
+		scope.widest = HIT;
+	else
+		scope.steered = true;
+
 	if (counted)
 		printf("for (i%d = 0; i%d < (", i, i);
 	else
@@ -354,7 +363,8 @@ static void loop(struct scope scope)
 	else
 		printf(" & 3)) ");
 	scope.loops++;
-	scope.steered = true;
+	if (!scope.steered)
+		scope.hit_loops = scope.loops;
 	block(scope);
 }
 
