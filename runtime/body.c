@@ -135,6 +135,7 @@ static void dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	replay.cpu = cpu->number;
 	replay.output_lost = false;
 	replay.gap = NULL;
+	replay.bound = 0;
 	if (likely(!(record->id & DFR_ID_FAILED))) {
 		replay.tape += site->shape->size;
 		body = dfr_bodies[site->shape->body];

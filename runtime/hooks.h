@@ -174,11 +174,11 @@ static const struct dfr_no_holder {
 	dfr_probe ? &dfr_sites[dfr_probe->index] : NULL;		\
 })
 
-#define _stp_runtime_entryfn_get_context() dfr_enter(DFR_SITE, &c)
+#define _stp_runtime_entryfn_get_context() dfr_enter(DFR_SITE, (void *)&c)
 #define _stp_runtime_entryfn_put_context(context)			\
 	(likely((context) && (context)->dfr_half) ?			\
 		 dfr_half_leave((context)->dfr_half) :			\
-		 dfr_leave_slow(context, DFR_SITE, &c))
+		 dfr_leave_slow(context, DFR_SITE, (void *)&c))
 #define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
 #define stp_lock_probe(locks, count) dfr_lock(c, locks, count)
 #define _stp_exit() dfr_exit(DFR_CONTEXT)

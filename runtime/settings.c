@@ -7,9 +7,7 @@
 #define DEFERRED_BUFFER_KB 1024
 #endif
 #ifndef DEFERRED_ORDER
-#define DEFERRED_ORDER_NAME "global"
-#else
-#define DEFERRED_ORDER_NAME __stringify(DEFERRED_ORDER)
+#define DEFERRED_ORDER global
 #endif
 #ifndef DEFERRED_MODE
 #define DEFERRED_MODE stream
@@ -44,7 +42,7 @@ static char *deferred_cpus;
 module_param(deferred_cpus, charp, 0);
 MODULE_PARM_DESC(deferred_cpus, "CPUs where workers may run, such as 0,2-3");
 
-static char *deferred_order = DEFERRED_ORDER_NAME;
+static char *deferred_order = __stringify(DEFERRED_ORDER);
 module_param(deferred_order, charp, 0);
 MODULE_PARM_DESC(deferred_order, "global or cpu");
 
@@ -52,7 +50,11 @@ static char *deferred_mode = __stringify(DEFERRED_MODE);
 module_param(deferred_mode, charp, 0);
 MODULE_PARM_DESC(deferred_mode, "stream or recorder");
 
+/* The kernel defines auto as a macro. */
+#pragma push_macro("auto")
+#undef auto
 static char *deferred_clock = __stringify(DEFERRED_CLOCK);
+#pragma pop_macro("auto")
 module_param(deferred_clock, charp, 0);
 MODULE_PARM_DESC(deferred_clock, "auto, cycles or raw");
 

@@ -174,8 +174,9 @@ struct dfr_replay {
 	int cpu;
 	u64 lag;
 	bool locked_out, output_lost;
-	const u8 *
-		snapshots[DFR_SNAPSHOTS]; /* for overridden context functions */
+	/* Where the overloads of pid() and its kin find their values. */
+	u32 bound;
+	u16 offsets[DFR_SNAPSHOTS];
 	/* In a deferred.lost handler. */
 	const struct dfr_gap *gap;
 };

@@ -12,6 +12,12 @@
 #ifndef DFR_TAPE_H
 #define DFR_TAPE_H
 
+#if __has_include(<linux/unaligned.h>)
+#include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
+#endif
+
 enum dfr_entry_kind {
 	DFR_ENTRY_VALUE,
 	DFR_ENTRY_MARK,
@@ -106,10 +112,28 @@ static __always_inline void dfr_store(u8 *to, int width, u64 value)
 
 static __always_inline s64 dfr_load(const u8 *from, int width)
 {
-	__le64 bytes = 0;
+	switch (width) {
+	case 1:
+		return *from;
+	case 2:
+		return get_unaligned_le16(from);
+	case 4:
+		return get_unaligned_le32(from);
+	default:
+		return get_unaligned_le64(from);
+	}
+}
 
-	__builtin_memcpy(&bytes, from, width);
-	return le64_to_cpu(bytes);
+static __always_inline void dfr_put_fixed(struct dfr_frame *frame, u32 id,
+					  size_t offset, int width, u64 value)
+{
+	frame->last_read = id;
+	dfr_store(frame->record + offset, width, value);
+}
+
+static inline s64 dfr_field(const struct context *c, size_t offset, int width)
+{
+	return dfr_load(c->dfr_body->record.payload + offset, width);
 }
 
 static inline const u8 *dfr_entry_end(const struct dfr_entry *entry)

@@ -53,14 +53,32 @@ static inline unsigned int dfr_tee_end(struct dfr_frame *frame)
 	return printed;
 }
 
-/* Stores what was printed, as a string. */
+struct dfr_printed {
+	u32 length;
+	char bytes[];
+};
+
 static inline void dfr_tee_put(struct dfr_frame *frame, u32 id)
 {
-	unsigned int printed = dfr_tee_end(frame);
-	char *to = dfr_put(frame, id, printed + 1);
+	unsigned int length = dfr_tee_end(frame);
+	struct dfr_printed *to = dfr_put(frame, id, sizeof(*to) + length);
 
 	if (!to)
 		return;
-	memcpy(to, frame->tee->buf, printed);
-	to[printed] = '\0';
+	to->length = length;
+	memcpy(to->bytes, frame->tee->buf, length);
+}
+
+/* Body. */
+static inline void dfr_tee_print(const struct dfr_printed *printed)
+{
+	unsigned long flags;
+	void *to;
+
+	if (!_stp_print_trylock_irqsave(&flags))
+		return;
+	to = _stp_reserve_bytes(printed->length);
+	if (to)
+		memcpy(to, printed->bytes, printed->length);
+	_stp_print_unlock_irqrestore(&flags);
 }

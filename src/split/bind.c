@@ -1,0 +1,439 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Finds which values the inline half can know, by following control through the
+ * handler.  Levels only fall and flags only rise, so repeating the pass until
+ * nothing changes comes to an end.
+ */
+#include "split/binder.h"
+
+static unsigned char *copy_levels(struct binder *b)
+{
+	struct scope *scope = b->scope;
+	struct list *spare = &scope->spare_levels;
+	unsigned char *levels =
+		spare->count ? spare->items[--spare->count] :
+			       unit_alloc(b->h->unit, scope->variables.count);
+
+	return memcpy(levels, scope->levels, scope->variables.count);
+}
+
+static void drop_levels(struct binder *b, unsigned char *levels)
+{
+	list_add(b->h->unit, &b->scope->spare_levels, levels);
+}
+
+static bool lower(const struct scope *scope, unsigned char *to,
+		  const unsigned char *from)
+{
+	bool lowered = false;
+
+	for (unsigned int i = 0; i < scope->variables.count; i++) {
+		lowered |= from[i] < to[i];
+		to[i] = MIN(to[i], from[i]);
+	}
+	return lowered;
+}
+
+static void raise_flag(struct binder *b, bool *flag)
+{
+	b->changed |= !*flag;
+	*flag = true;
+}
+
+/* Caps the level of every local that node assigns, and lists those that had
+ * one. */
+static void cap_assigned(struct binder *b, const struct node *node,
+			 enum level cap, struct list *known)
+{
+	struct variable *variable = assigned_local(node);
+	const struct node *child;
+
+	each_kid(child, node) {
+		if (node->kind == N_KEYS ||
+		    (node->kind == N_TRY && child_index == 1))
+			variable = child->facts->variable;
+		if (variable && b->scope->levels[variable->index] > cap) {
+			b->scope->levels[variable->index] = (unsigned char)cap;
+			if (known)
+				list_add(b->h->unit, known, variable);
+		}
+		cap_assigned(b, child, cap, known);
+	}
+}
+
+static void split_try(struct binder *b, const struct node *try)
+{
+	raise_flag(b, &kid(try, 0)->facts->region);
+	raise_flag(b, &kid(try, 2)->facts->region);
+}
+
+void note_failure(struct binder *b, bool body_only)
+{
+	for (struct construct *c = b->construct; c; c = c->outer) {
+		body_only |= c->kind == C_REGION;
+		if (c->kind != C_TRY)
+			continue;
+		if (body_only)
+			split_try(b, c->node);
+		else
+			lower(c->node->facts->scope, c->exit,
+			      c->node->facts->scope->levels);
+		return;
+	}
+}
+
+/* A jump that leaves a region makes a region of what it cuts short. */
+static void bind_jump(struct binder *b, struct node *jump)
+{
+	bool in_loop = jump->kind == N_BREAK || jump->kind == N_CONTINUE;
+	struct facts *facts = jump->facts;
+	struct construct *c;
+
+	bind_kids(b, jump, 0);
+	facts->falls = false;
+	facts->effects |= in_loop	       ? E_LOOP_JUMP :
+			  jump->kind == N_NEXT ? E_NEXT :
+						 E_RETURN;
+	for (c = b->construct; c && c->kind != C_FUNCTION; c = c->outer) {
+		facts->leaves |= c->kind == C_REGION;
+		if (c->kind == C_LOOP && facts->leaves &&
+		    jump->kind != N_CONTINUE)
+			raise_flag(b, &c->node->facts->may_escape);
+		if (c->kind == C_LOOP && in_loop)
+			break;
+	}
+	if (in_loop && (!c || c->kind != C_LOOP))
+		refuse(b->h, jump, O_UNSUPPORTED, "'%s' stands outside a loop",
+		       jump->text);
+	if (jump->kind == N_RETURN) {
+		b->scope->result =
+			MIN(b->scope->result, MIN(facts->level, b->control));
+		if (facts->leaves)
+			raise_flag(b, &b->scope->body->facts->region);
+	} else if (in_loop && facts->leaves) {
+		if (!c->node->facts->uncaptured)
+			raise_flag(b, &(jump->kind == N_BREAK ? c->node :
+								kid(c->node, 3))
+					       ->facts->region);
+	} else if (in_loop) {
+		lower(b->scope, jump->kind == N_BREAK ? c->exit : c->again,
+		      b->scope->levels);
+	}
+}
+
+static void absorb(struct node *node, const struct node *child)
+{
+	node->facts->effects |= child->facts->effects;
+	node->facts->level = MIN(node->facts->level, child->facts->level);
+}
+
+static void bind_kid(struct binder *b, struct node *node, unsigned int index)
+{
+	if (!kid(node, index))
+		return;
+	bind_node(b, kid(node, index));
+	absorb(node, kid(node, index));
+}
+
+void bind_kids(struct binder *b, struct node *node, unsigned int first)
+{
+	for (unsigned int i = first; i < node->kids.count; i++)
+		bind_kid(b, node, i);
+}
+
+static bool falls(const struct node *node)
+{
+	return !node || node->facts->falls;
+}
+
+/* Joins the levels after two ways; other holds those after the first. */
+static void join(struct binder *b, struct node *node, unsigned char *other,
+		 bool first_falls, bool second_falls)
+{
+	if (first_falls && second_falls)
+		lower(b->scope, b->scope->levels, other);
+	else if (first_falls)
+		memcpy(b->scope->levels, other, b->scope->variables.count);
+	node->facts->falls = first_falls || second_falls;
+	drop_levels(b, other);
+}
+
+/* The half runs both branches of a late guard, so neither may disturb the
+ * other. */
+static void make_branch_region(struct binder *b, struct node *node,
+			       unsigned int index)
+{
+	struct node *branch = kid(node, index);
+	unsigned char *before;
+
+	if (!branch)
+		return;
+	branch->facts->region = true;
+	branch->facts->saved.count = 0;
+	before = copy_levels(b);
+	cap_assigned(b, branch, LATE, &branch->facts->saved);
+	memcpy(b->scope->levels, before, b->scope->variables.count);
+	drop_levels(b, before);
+}
+
+static void bind_conditional(struct binder *b, struct node *node)
+{
+	const struct token *hoisted = b->hoisted;
+	enum level control = b->control;
+	unsigned char *before, *after_first;
+	bool late;
+
+	bind_kid(b, node, 0);
+	late = node->facts->level == LATE;
+	if (late) {
+		b->hoisted = kid(node, 0)->facts->blame;
+		make_branch_region(b, node, 1);
+		make_branch_region(b, node, 2);
+	} else {
+		b->control = MIN(control, node->facts->level);
+	}
+	before = copy_levels(b);
+	bind_kid(b, node, 1);
+	after_first = copy_levels(b);
+	memcpy(b->scope->levels, before, b->scope->variables.count);
+	drop_levels(b, before);
+	bind_kid(b, node, 2);
+	join(b, node, after_first, falls(kid(node, 1)), falls(kid(node, 2)));
+	b->control = control;
+	/* After "if (global) next", all that follows is guarded too. */
+	if (!(node->facts->effects & E_JUMP))
+		b->hoisted = hoisted;
+}
+
+static void bind_try(struct binder *b, struct node *node)
+{
+	struct construct try = { C_TRY, node, b->construct, copy_levels(b),
+				 NULL };
+	const struct token *hoisted = b->hoisted;
+	const struct node *variable = kid(node, 1);
+	bool split = kid(node, 0)->facts->region;
+	unsigned char *after_block;
+
+	b->construct = &try;
+	bind_kid(b, node, 0);
+	b->construct = try.outer;
+	after_block = copy_levels(b);
+	if (split)
+		b->hoisted = node->facts->blame;
+	else
+		memcpy(b->scope->levels, try.exit, b->scope->variables.count);
+	drop_levels(b, try.exit);
+	if (variable && variable->facts->variable)
+		b->scope->levels[variable->facts->variable->index] =
+			split ? LATE : COSTLY;
+	else if (variable)
+		split_try(b, node);
+	bind_kid(b, node, 2);
+	/* The half runs a split try's handler every time, clobbering what it
+	 * sets. */
+	if (split)
+		lower(b->scope, after_block, b->scope->levels);
+	join(b, node, after_block, falls(kid(node, 0)), falls(kid(node, 2)));
+	if (!(node->facts->effects & E_JUMP))
+		b->hoisted = hoisted;
+}
+
+/* The half runs each part once, on spec, for the reads that no turn changes. */
+static void bind_uncaptured(struct binder *b, struct node *loop)
+{
+	static const unsigned int order[] = { 1, 3, 2 };
+	bool uncaptured = b->uncaptured;
+
+	cap_assigned(b, loop, LATE, NULL);
+	b->uncaptured = true;
+	for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+		struct node *part = kid(loop, order[i]);
+
+		if (!part)
+			continue;
+		part->facts->region = true;
+		bind_kid(b, loop, order[i]);
+		b->hoisted = loop->facts->blame;
+	}
+	b->uncaptured = uncaptured;
+}
+
+static void bind_captured(struct binder *b, struct node *loop,
+			  struct construct *c)
+{
+	struct facts *facts = loop->facts;
+	struct scope *scope = b->scope;
+	const struct node *condition = kid(loop, 1);
+
+	cap_assigned(b, loop, COSTLY, NULL);
+	if (!facts->entry)
+		facts->entry = copy_levels(b);
+	lower(scope, scope->levels, facts->entry);
+	memcpy(facts->entry, scope->levels, scope->variables.count);
+	b->control = MIN(b->control, COSTLY);
+	bind_kid(b, loop, 1);
+	/* With no end of its own, the loop needs the body to say when to stop.
+	 */
+	if (condition->facts->level == LATE ||
+	    (facts->may_escape && kid(condition, 0)->kind == N_LITERAL))
+		raise_flag(b, &facts->uncaptured);
+	c->exit = copy_levels(b);
+	c->again = copy_levels(b);
+	memset(c->again, CHEAP, scope->variables.count);
+	bind_kid(b, loop, 3);
+	lower(scope, scope->levels, c->again);
+	bind_kid(b, loop, 2);
+	b->changed |= lower(scope, facts->entry, scope->levels);
+	memcpy(scope->levels, c->exit, scope->variables.count);
+	drop_levels(b, c->exit);
+	drop_levels(b, c->again);
+}
+
+static void bind_loop(struct binder *b, struct node *loop)
+{
+	struct construct c = { C_LOOP, loop, b->construct, NULL, NULL };
+	const struct token *hoisted = b->hoisted;
+	enum level control = b->control;
+
+	if (loop->kind == N_FOR)
+		bind_kid(b, loop, 0);
+	if (loop->kind == N_FOREACH || b->uncaptured)
+		loop->facts->uncaptured = true;
+	b->construct = &c;
+	if (loop->facts->uncaptured)
+		bind_uncaptured(b, loop);
+	else
+		bind_captured(b, loop, &c);
+	b->construct = c.outer;
+	b->control = control;
+	loop->facts->effects &= ~(unsigned int)E_LOOP_JUMP;
+	if (!(loop->facts->effects & E_JUMP))
+		b->hoisted = hoisted;
+}
+
+static void bind_block(struct binder *b, struct node *block)
+{
+	for (unsigned int i = 0; i < block->kids.count; i++) {
+		bind_kid(b, block, i);
+		if (!falls(kid(block, i))) {
+			block->kids.count = i + 1;
+			block->facts->falls = false;
+		}
+	}
+}
+
+static void bind_variable(struct binder *b, struct node *node)
+{
+	struct facts *facts = node->facts;
+
+	if (facts->variable)
+		facts->level = b->scope->levels[facts->variable->index];
+	else if (global_of(b->h->library, facts->global)->changing)
+		classify(b, node, E_GLOBAL);
+}
+
+static void bind_assignment(struct binder *b, struct node *node)
+{
+	const struct variable *variable = assigned_local(node);
+	struct facts *facts = node->facts;
+
+	if (!variable) {
+		bind_kids(b, node, 0);
+		classify(b, node,
+			 (effects_of_node(node) & E_TARGET_WRITE) |
+				 E_GLOBAL_WRITE | E_FAIL);
+		return;
+	}
+	bind_kids(b, node, !reads_its_target(node));
+	classify(b, node, effects_of_node(node));
+	facts->effects |= E_UNCLEAN;
+	b->scope->levels[variable->index] =
+		(unsigned char)MIN(facts->level, b->control);
+}
+
+static void bind_here(struct binder *b, struct node *node)
+{
+	if (is_conditional(node))
+		bind_conditional(b, node);
+	else if (node->kind == N_FOR || node->kind == N_FOREACH)
+		bind_loop(b, node);
+	else if (node->kind == N_TRY)
+		bind_try(b, node);
+	else if (node->kind == N_BLOCK)
+		bind_block(b, node);
+	else if (node->kind >= N_RETURN)
+		bind_jump(b, node);
+	else if (node->kind == N_ASSIGN || node->kind == N_CREMENT ||
+		 node->kind == N_DELETE)
+		bind_assignment(b, node);
+	else if (node->kind == N_VARIABLE)
+		bind_variable(b, node);
+	else
+		bind_operation(b, node);
+}
+
+void bind_node(struct binder *b, struct node *node)
+{
+	struct construct region = { C_REGION, node, b->construct, NULL, NULL };
+	struct facts *facts = node->facts;
+	bool is_region = facts->region;
+
+	facts->effects = 0;
+	facts->level = CHEAP;
+	facts->role = R_PLAIN;
+	facts->falls = true;
+	if (is_region)
+		b->construct = &region;
+	b->depth++;
+	bind_here(b, node);
+	b->depth--;
+	if (!is_region)
+		return;
+	b->construct = region.outer;
+	cap_assigned(b, node, LATE, NULL);
+	facts->effects |= E_KEEP;
+}
+
+static void start_scope(struct binder *b, struct scope *scope)
+{
+	if (!scope->levels)
+		scope->levels = unit_alloc(b->h->unit, scope->variables.count);
+	memset(scope->levels, CHEAP, scope->variables.count);
+	scope->result = CHEAP;
+	b->scope = scope;
+}
+
+/* The arguments are bound. */
+void bind_clone(struct binder *b, struct node *call)
+{
+	struct scope *scope = call->facts->callee;
+	struct construct function = { C_FUNCTION, call, b->construct, NULL,
+				      NULL };
+	const struct token *hoisted = b->hoisted;
+	const struct node *argument;
+
+	start_scope(b, scope);
+	each_kid(argument, call)
+		scope->levels[argument_index] =
+			(unsigned char)argument->facts->level;
+	b->construct = &function;
+	bind_node(b, scope->body);
+	b->construct = function.outer;
+	b->scope = scope->caller;
+	b->hoisted = hoisted;
+	call->facts->effects |=
+		(scope->body->facts->effects & ~(unsigned int)E_JUMP) |
+		E_UNCLEAN;
+	call->facts->level = scope->body->facts->region ? LATE : scope->result;
+}
+
+void bind_handler(struct handler *h)
+{
+	struct binder b;
+
+	do {
+		b = (struct binder){ .h = h, .control = CHEAP };
+		start_scope(&b, h->scope);
+		bind_node(&b, h->scope->body);
+	} while (b.changed);
+}

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * What embedded C does, judged from the names in it.  Reading at the hit is
+ * always right for pure C, so whatever is not recognised is read there.  The
+ * lists only say what may also run in the body.
+ */
+#include "split/effects.h"
+
+const struct snapshot snapshots[SNAPSHOT_COUNT] = {
+	{ "cpu", 0, TYPE_LONG, false, "" },
+	{ "pid", 4, TYPE_LONG, false, "current->tgid" },
+	{ "tid", 4, TYPE_LONG, false, "current->pid" },
+	{ "execname", 16, TYPE_STRING, false, "current->comm" },
+	{ "task_current", 8, TYPE_LONG, false, "(long)current" },
+	{ "user_mode", 1, TYPE_LONG, false, "CONTEXT->user_mode_p" },
+	{ "uid", 8, TYPE_LONG, false, NULL },
+	{ "euid", 8, TYPE_LONG, false, NULL },
+	{ "gid", 8, TYPE_LONG, false, NULL },
+	{ "egid", 8, TYPE_LONG, false, NULL },
+	{ "gettimeofday_ns", 8, TYPE_LONG, true, NULL },
+	{ "get_cycles", 8, TYPE_LONG, true, NULL },
+	{ "jiffies", 8, TYPE_LONG, true, NULL },
+	{ "local_clock_ns", 8, TYPE_LONG, true, NULL },
+	{ "ktime_get_ns", 8, TYPE_LONG, true, NULL },
+};
+
+static const struct pair pairs[] = {
+	{ "print_regs", "put_regs", "print_regs", TYPE_NONE },
+};
+
+struct names {
+	const char *names;
+	unsigned int effects;
+};
+
+/* Stock functions that the names in their C would misjudge. */
+static const struct names stock_functions[] = {
+	{ "pp ppfunc probe_type is_return stp_pid target module_name tz_name tz_gmtoff "
+	  "remote_id remote_uri HZ mem_page_size",
+	  0 },
+	{ "ctime tz_ctime", E_COSTLY },
+	{ "symname symdata symline symfile symfileline modname", E_COSTLY },
+	{ "pn", E_CLONE },
+	{ "error", E_FAIL | E_IMPURE },
+	{ "log warn exit abort system ftrace printk stp_print_binary "
+	  "stp_switch_output_file _stp_switch_output_file",
+	  E_OUTPUT | E_IMPURE },
+	{ "randint", E_BODY | E_FAIL | E_IMPURE },
+	{ "tokenize", E_TOKENS | E_COSTLY | E_IMPURE },
+	{ "print_regs print_backtrace print_backtrace_fileline print_ubacktrace "
+	  "print_ubacktrace_brief print_ubacktrace_fileline",
+	  E_PRINTS_HIT | E_TEE | E_CLONE | E_IMPURE },
+	{ "__set_syscall_pt_regs set_returnval regparm",
+	  E_HIT_ACTION | E_FAIL | E_IMPURE },
+	{ "user_string_n_warn", E_USER | E_OUTPUT },
+	{ "raise panic mdelay udelay dump_stack __set_kregs __set_uregs",
+	  E_TARGET_WRITE | E_IMPURE },
+};
+
+/* Stock functions that only compute or read, but are not marked pure. */
+static const char stock_pure[] =
+	"fp_to_string string_to_fp long_to_fp fp_to_long fp_add fp_sub fp_mul fp_div "
+	"fp_rem fp_sqrt fp_eq fp_le fp_lt fp32_to_fp64 user_buffer_quoted "
+	"user_buffer_quoted_error umodbuildid umodaddr nfsderror vm_fault_contains "
+	"__gfp_flag_str module_size __rpc_prot_from_protocol _rtn_local "
+	"_plunge_into_tcphdr _stp_valid_task _arch_ptrace_prctl_str _stp_get_arg_ptr "
+	"get_thread_context_pointer get_inode_from_path __get_kregs __get_uregs";
+
+static const struct names c_calls[] = {
+	{ "if for while switch return sizeof typeof offsetof defined else endif case "
+	  "likely unlikely min max min_t max_t clamp_t memset memcpy strlen strlcpy "
+	  "strncpy strcmp strncmp strstr strchr isdigit simple_strtol container_of "
+	  "STAP_RETURN STAP_VERSION KERNEL_VERSION IS_ERR MAJOR MINOR MKDEV new_decode_dev "
+	  "IOPRIO_PRIO_CLASS IOPRIO_PRIO_DATA LOAD_FRAC LOAD_INT PAGE_ALIGN NIP6 NIPQUAD "
+	  "S_ISBLK S_ISCHR S_ISDIR S_ISFIFO S_ISLNK S_ISREG S_ISSOCK V KUIDT_INIT "
+	  "KGIDT_INIT __kuid_val __kgid_val __stp_sign_extend8 __stp_sign_extend16 "
+	  "__stp_sign_extend32 _stp_ntohs be16_to_cpu be32_to_cpu be64_to_cpu cpu_to_be16 "
+	  "cpu_to_be32 cpu_to_be64 cpu_to_le16 cpu_to_le32 cpu_to_le64 cputime_to_msecs "
+	  "cputime_to_usecs jiffies_to_usecs compat_ptr siginitset sigismember "
+	  "sigset_from_compat _stp_convert_utf32 CATCH_DEREF_FAULT f64_add f64_sub f64_mul "
+	  "f64_div f64_rem f64_sqrt f64_eq f64_le f64_lt f64_to_i64 i64_to_f64 f32_to_f64 "
+	  "f64_to_str str_to_f64 _stp_div64 _stp_mod64",
+	  0 },
+	{ "snprintf _stp_snprintf strlcat _stp_lookup_str _stp_lookup_str2 "
+	  "_stp_lookup_or_str _stp_lookup_or_str2 _stp_sigset_str _stp_sigaction_str",
+	  E_COSTLY },
+	{ "STAP_ERROR", E_FAIL },
+	{ "kread kderef kderef_string kderef_buffer DADDR LPORT",
+	  E_MEMORY | E_FAIL },
+	{ "uread uderef STP_GET_USER", E_USER | E_FAIL },
+	{ "_stp_copy_from_user _stp_strncpy_from_user", E_USER },
+	{ "inet_csk tcp_sk list_entry", 0 },
+	{ "_stp_stack_kernel_sprint _stp_stack_user_sprint",
+	  E_CONTEXT | E_TEE },
+	/* Safe with any argument, but they ask about the task or the CPU. */
+	{ "_stp_is_compat_task _stp_current_pt_regs _stp_get_arg32_by_number "
+	  "_stp_get_arg64_by_number RREG REG_IP _stp_returnval _stp_stack_kernel_get "
+	  "_stp_stack_user_get _stp_snprint_addr _stp_umod_lookup _stp_umodule_relocate "
+	  "_stp_kmodule_relocate cpu_clock cpu_online current_user_ns from_kuid_munged "
+	  "from_kgid_munged stap_find_vma_map_info is_myproc smp_processor_id",
+	  E_CONTEXT },
+	{ "_stp_task_struct_valid _stp_lookup_bad_addr virt_addr_valid __pa",
+	  E_MEMORY },
+	{ "_stp_warn _stp_error _stp_printf _stp_print STAP_PRINTF printk",
+	  E_UNKNOWN_C },
+};
+
+static const char c_keywords[] =
+	"if else for while do switch case default break continue return goto sizeof void "
+	"char short int long signed unsigned const static struct int64_t uint64_t int32_t "
+	"uint32_t u8 u16 u32 u64 s64 size_t intptr_t uintptr_t STAP_RETVALUE MAXSTRINGLEN";
+
+struct scan {
+	const char *at;
+	bool stock, has_arguments;
+	char word[64], before[64];
+	unsigned int effects;
+};
+
+static const struct names *find_names(const struct names *table, size_t count,
+				      const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (is_one_of(name, table[i].names))
+			return &table[i];
+	return NULL;
+}
+
+static const char *skip_past(const char *at, const char *end)
+{
+	const char *found = strstr(at, end);
+
+	return found ? found + strlen(end) : at + strlen(at);
+}
+
+/* Moves to the next word or operator.  False at the end. */
+static bool next_word(struct scan *scan)
+{
+	const char *at = scan->at, *start;
+
+	for (;;) {
+		if (g_str_has_prefix(at, "/*") ||
+		    (at[0] == '/' && at[1] == '/')) {
+			at = skip_past(at + 2, at[1] == '*' ? "*/" : "\n");
+		} else if (*at == '"' || *at == '\'') {
+			for (start = at++; *at && *at != *start; at++)
+				at += at[0] == '\\' && at[1];
+			at += !!*at;
+		} else if (g_ascii_isspace(*at)) {
+			at++;
+		} else {
+			break;
+		}
+	}
+	start = at;
+	while (g_ascii_isalnum(*at) || *at == '_')
+		at++;
+	if (at == start && *at)
+		at += at[0] == '-' && at[1] == '>' ? 2 : 1;
+	memcpy(scan->before, scan->word, sizeof(scan->word));
+	g_snprintf(scan->word, sizeof(scan->word), "%.*s",
+		   (int)MIN(at - start, 63), start);
+	scan->at = at;
+	return at != start;
+}
+
+static void judge_member(struct scan *scan)
+{
+	bool context = is_one_of(scan->before, "CONTEXT c");
+
+	if (same(scan->before, "THIS"))
+		return;
+	next_word(scan);
+	if (!context)
+		scan->effects |= scan->stock ? E_MEMORY : E_CONTEXT | E_RAW;
+	else if (same(scan->word, "last_error"))
+		scan->effects |= E_FAIL;
+	else if (!is_one_of(scan->word,
+			    "error_buffer last_stmt buf out_str last_match"))
+		scan->effects |= E_CONTEXT;
+	else if (same(scan->word, "last_match"))
+		scan->effects |= E_TOKENS;
+}
+
+static void judge_word(struct scan *scan)
+{
+	const char *word = scan->word;
+	const struct names *known;
+
+	if (scan->at[strspn(scan->at, " \t")] == '(') {
+		known = find_names(c_calls, G_N_ELEMENTS(c_calls), word);
+		if (known)
+			scan->effects |= known->effects;
+		else if (same(word, "_stp_text_str"))
+			scan->effects |=
+				E_COSTLY | (strstr(scan->at, "uintptr_t") ?
+						    E_MEMORY | E_USER :
+						    0);
+		else
+			scan->effects |=
+				E_CONTEXT | (scan->has_arguments ? E_RAW : 0);
+	} else if (is_one_of(word, "current jiffies avenrun TASK_SIZE")) {
+		scan->effects |= E_CONTEXT;
+	} else if (is_one_of(word, c_keywords) ||
+		   is_one_of(word, "CONTEXT c THIS") ||
+		   g_str_has_prefix(word, "STAP_ARG_")) {
+		return;
+	} else if (!scan->stock) {
+		/* A macro or a variable, which could stand for anything. */
+		scan->effects |= E_CONTEXT;
+	} else if (!scan->has_arguments &&
+		   g_ascii_islower(word[strspn(word, "_")]) &&
+		   !g_str_has_prefix(word, "__NR_") &&
+		   !is_one_of(word, "_stp_target _stp_pid")) {
+		/* With no argument to work on, it must be reading a variable.
+		 */
+		scan->effects |= E_CONTEXT;
+	}
+}
+
+static unsigned int scan_c(const char *code, bool stock, bool has_arguments)
+{
+	struct scan scan = { .at = code,
+			     .stock = stock,
+			     .has_arguments = has_arguments };
+
+	while (next_word(&scan)) {
+		if (same(scan.word, "->"))
+			judge_member(&scan);
+		else if (g_ascii_isalpha(scan.word[0]) || scan.word[0] == '_')
+			judge_word(&scan);
+		else if (!stock && is_one_of(scan.word, "* ["))
+			scan.effects |= E_CONTEXT | (has_arguments ? E_RAW : 0);
+	}
+	return scan.effects;
+}
+
+/* c is embedded C or @const; function is the one whose whole body it is, or
+ * NULL. */
+unsigned int effects_of_c(const struct node *c,
+			  const struct declaration *function)
+{
+	bool stock = c->file->origin == FROM_STOCK;
+	const char *code = c->text;
+	const struct names *known;
+	unsigned int impure;
+
+	if (c->kind != N_EMBEDDED)
+		return stock ? 0 : E_CONTEXT;
+	impure = strstr(code, "/* pure */") ? 0 : E_IMPURE;
+	if (strstr(code, "/* deferred:body */"))
+		return impure ? E_BODY | E_OUTPUT | E_FAIL | impure : E_BODY;
+	if (strstr(code, "/* deferred:hit */"))
+		return E_CONTEXT | E_FAIL |
+		       (impure ? E_HIT_ACTION | impure : 0);
+	if (stock && function) {
+		known = find_names(stock_functions,
+				   G_N_ELEMENTS(stock_functions),
+				   function->name);
+		if (known)
+			return known->effects;
+		if (g_str_has_prefix(function->name, "set_"))
+			return E_TARGET_WRITE | impure;
+	}
+	if (impure &&
+	    !(stock && (!function || is_one_of(function->name, stock_pure))))
+		return E_UNKNOWN_C | impure;
+	return impure |
+	       scan_c(code, stock, function && function->parameters.count);
+}
+
+int snapshot_index(const struct declaration *function)
+{
+	if (function->file->origin != FROM_STOCK || function->parameters.count)
+		return -1;
+	for (int i = 0; i < SNAPSHOT_COUNT; i++)
+		if (same(function->name, snapshots[i].name))
+			return i;
+	return -1;
+}
+
+const struct pair *pair_for(const struct declaration *function)
+{
+	if (function->file->origin != FROM_STOCK || function->parameters.count)
+		return NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+		if (same(function->name, pairs[i].name))
+			return &pairs[i];
+	return NULL;
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What code reads and does.  The split, the warnings and the explanation all
+ * rest on this. */
+#ifndef DEFERRED_EFFECTS_H
+#define DEFERRED_EFFECTS_H
+
+#include <stdint.h>
+
+#include "front/library.h"
+
+enum effect {
+	/* It depends on the moment of the hit. */
+	E_CONTEXT =
+		1 << 0,	   /* on registers or the task: there is no late form */
+	E_MEMORY = 1 << 1, /* on kernel memory */
+	E_USER = 1 << 2,   /* on user memory */
+	E_SNAPSHOT =
+		1 << 3, /* on a value that a record can carry for any caller */
+	E_CLOCK = 1 << 4, /* the same, but it differs from call to call */
+	E_HIT_ACTION =
+		1 << 5, /* it changes something that belongs to the hit */
+	E_TEE = 1 << 6, /* it works through the print buffer */
+	E_PRINTS_HIT = 1 << 7, /* it prints what only the hit can see */
+	E_RAW = 1 << 8,	       /* a bad argument could crash it */
+
+	/* It belongs in the body. */
+	E_GLOBAL = 1 << 9, /* reads a global that changes */
+	E_GLOBAL_WRITE = 1 << 10,
+	E_OUTPUT = 1 << 11,
+	E_BODY = 1 << 12,
+	E_TOKENS = 1 << 13, /* tokenize(), whose state lives in the context */
+
+	/* It belongs in neither half. */
+	E_TARGET_WRITE = 1 << 14,
+	E_UNKNOWN_C = 1 << 15,
+
+	E_FAIL = 1 << 16,   /* it may raise an error */
+	E_IMPURE = 1 << 17, /* stap keeps it even if its value is unused */
+	E_COSTLY = 1 << 18, /* it formats or loops */
+	E_CLONE = 1 << 19,  /* a function that holds it must be split too */
+
+	/* Only in a handler that is being split. */
+	E_READ = 1 << 20,    /* it holds a read at the hit */
+	E_UNCLEAN = 1 << 21, /* both halves may have to run it */
+	E_KEEP = 1 << 22,    /* a hit that reaches it needs its body run */
+	E_LOOP_JUMP = 1 << 23,
+	E_RETURN = 1 << 24,
+	E_NEXT = 1 << 25,
+};
+
+#define E_HIT_ONLY (E_CONTEXT | E_HIT_ACTION | E_TEE | E_PRINTS_HIT)
+#define E_VOLATILE (E_HIT_ONLY | E_MEMORY | E_USER)
+#define E_BODY_ONLY (E_GLOBAL | E_GLOBAL_WRITE | E_OUTPUT | E_BODY)
+#define E_JUMP (E_LOOP_JUMP | E_RETURN | E_NEXT)
+
+/* A context function with no arguments, whose value has a field of its own. */
+struct snapshot {
+	const char *name;
+	unsigned int width;
+	enum type type;
+	bool clock;
+	const char *c; /* a C expression for it; NULL to call the function */
+};
+
+#define SNAPSHOT_COUNT 15
+extern const struct snapshot snapshots[SNAPSHOT_COUNT];
+
+/* A stock function that is replaced by a pair, one for each half. */
+struct pair {
+	const char *name;
+	const char *at_hit, *in_body;
+	enum type type;
+};
+
+struct global {
+	bool changing; /* a probe other than begin and end writes it */
+	const struct node *assigned; /* some value given to it, for its type */
+	const struct declaration *assigned_in;
+};
+
+/* What a piece of code does itself, and whom it calls. */
+struct usage {
+	unsigned int effects;
+	struct list calls, reads, writes; /* of declarations */
+	bool prints;
+	bool pinned; /* it cannot be copied out of its function */
+};
+
+struct summary {
+	struct usage own;
+	/* With all that it calls; valid once effects_of() has been asked. */
+	unsigned int effects;
+	uint32_t snapshots;
+	struct list callers;
+	enum origin origin;
+	bool closed, cloned;
+	unsigned int visit;
+	enum type type;
+	bool typing;
+};
+
+/* cfacts.c */
+unsigned int effects_of_c(const struct node *c,
+			  const struct declaration *function);
+int snapshot_index(const struct declaration *function);
+const struct pair *pair_for(const struct declaration *function);
+
+/* effects.c */
+struct list callees(const struct library *library, const struct node *call);
+unsigned int effects_of_node(const struct node *node);
+/* The variable that an assignment, ++ or delete changes, or NULL. */
+struct node *written_variable(const struct node *node);
+void scan_usage(const struct library *library, const struct node *node,
+		const struct declaration *function, struct usage *usage);
+/* Adds the globals and own effects of every function that usage reaches. */
+void close_usage(struct library *library, struct usage *usage);
+struct summary *summary_of(const struct library *library,
+			   struct declaration *function);
+/* Needs every global's changing flag to be final. */
+const struct summary *effects_of(const struct library *library,
+				 struct declaration *function);
+struct global *global_of(const struct library *library,
+			 struct declaration *global);
+
+/* types.c.  TYPE_NONE for no value, or for one of unknown type. */
+enum type type_of(const struct library *library, const struct node *node,
+		  const struct node *body, const struct declaration *function);
+bool returns_nothing(const struct library *library, const struct node *call);
+
+#endif

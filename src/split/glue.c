@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The generated tapsets: the C that a script may not hold. */
+#include "split/emit.h"
+
+static GString *new_file(struct emitter *e, const char *name)
+{
+	struct generated_file *file = g_new(struct generated_file, 1);
+
+	file->name = g_strdup(name);
+	file->text = g_string_new(NULL);
+	g_ptr_array_add(e->files, file);
+	return file->text;
+}
+
+void put_snapshot(struct text *text, const struct handler *h, int index)
+{
+	const struct snapshot *snapshot = &snapshots[index];
+
+	if (!snapshot->width)
+		put(text, P "cpu()");
+	else if (snapshot->type == TYPE_STRING)
+		putf(text, P "name(%u)", h->snapshot_offsets[index]);
+	else
+		putf(text, P "field(%u, %u)", h->snapshot_offsets[index],
+		     snapshot->width);
+}
+
+static void write_c_snapshots(GString *out, const struct handler *h)
+{
+	for (int i = 0; i < SNAPSHOT_COUNT; i++) {
+		const struct snapshot *s = &snapshots[i];
+
+		if (!(h->snapshots & (1U << i)) || !s->c || !s->width)
+			continue;
+		if (s->type == TYPE_STRING)
+			g_string_append_printf(
+				out,
+				"\t__builtin_memcpy(record + %u, %s, %u);\n",
+				h->snapshot_offsets[i], s->c, s->width);
+		else
+			g_string_append_printf(
+				out, "\tdfr_store(record + %u, %u, %s);\n",
+				h->snapshot_offsets[i], s->width, s->c);
+	}
+}
+
+/*
+ * stap takes in a tapset's probes only if something in the file is used.  So
+ * with a file of its own, a body is compiled only if one of its inline halves
+ * is.
+ */
+void emit_shape(struct emitter *e, const struct handler *h, unsigned int number)
+{
+	GString *out =
+		new_file(e, unit_printf(e->unit, P "body_%u.stp", number));
+	g_autoptr(GString) calls = g_string_new(NULL);
+
+	for (int i = 0; i < SNAPSHOT_COUNT; i++)
+		if ((h->snapshots & (1U << i)) && !snapshots[i].c)
+			g_string_append_printf(
+				calls, "\t" P "put_field(%u, %s())\n",
+				h->snapshot_offsets[i], snapshots[i].name);
+	if (calls->len)
+		g_string_append_printf(out,
+				       "function " P "keep_%u() {\n%s\t" P
+				       "shape_%u()\n}\n",
+				       number, calls->str, number);
+	g_string_append_printf(
+		out,
+		"function " P "%s_%u() %%{\n"
+		"\tstatic const struct dfr_shape shape = { .size = %u, .body = %u, .mm = %d };\n"
+		"\tu8 *record = dfr_keep(CONTEXT, &shape);\n\n"
+		"\tBUILD_BUG_ON(%u > DEFERRED_MAXRECORD);\n",
+		calls->len ? "shape" : "keep", number, h->size, number,
+		h->holds_mm, h->size);
+	write_c_snapshots(out, h);
+	g_string_append_printf(out,
+			       "%%}\nprobe " P "body_%u = never {}\nprobe " P
+			       "body_%u { " P "run_%u() }\n",
+			       number, number, number);
+}
+
+/*
+ * A tapset function that the body runs whole may call pid() or its kin.  These
+ * overloads come before the stock ones, and step aside outside a body.
+ */
+void emit_overrides(struct emitter *e)
+{
+	for (int i = 0; i < SNAPSHOT_COUNT; i++) {
+		const struct snapshot *s = &snapshots[i];
+		const char *offset = unit_printf(e->unit, P "bound(%d)", i);
+
+		if (!(e->bound & (1U << i)))
+			continue;
+		putf(e->script, "function %s:%s() { if (%s < 0) next; return ",
+		     s->name, s->type == TYPE_STRING ? "string" : "long",
+		     offset);
+		if (!s->width)
+			put(e->script, P "cpu() }\n");
+		else if (s->type == TYPE_STRING)
+			putf(e->script, P "name(%s) }\n", offset);
+		else
+			putf(e->script, P "field(%s, %u) }\n", offset,
+			     s->width);
+	}
+}
+
+/* Every byte that could end the string, the macro or the embedded C is escaped.
+ */
+static void write_c_text(GString *out, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		if (g_ascii_isalnum(text[i]) ||
+		    strchr(" _.:'$@-<>", text[i] ? text[i] : '\n'))
+			g_string_append_c(out, text[i]);
+		else
+			g_string_append_printf(out, "\\%03o",
+					       (unsigned char)text[i]);
+	}
+}
+
+static void write_location(GString *out, unsigned int line, size_t column,
+			   const struct token *token)
+{
+	static const char *const kinds[] = {
+		[T_IDENTIFIER] = "identifier",
+		[T_KEYWORD] = "keyword",
+		[T_OPERATOR] = "operator",
+	};
+
+	if (token->kind >= G_N_ELEMENTS(kinds) || !kinds[token->kind])
+		return;
+	g_string_append_printf(out, " \\\n\t{ %u, %zu, \"%s '", line, column,
+			       kinds[token->kind]);
+	write_c_text(out, token->text, strnlen(token->text, 80));
+	g_string_append(out, "' at ");
+	write_c_text(out, token->source->name, strlen(token->source->name));
+	g_string_append_printf(out, ":%u:%u\" },", token->line, token->column);
+}
+
+/* For errors at run time, when nothing of ours need be on the machine. */
+static void write_locations(struct emitter *e, GString *out)
+{
+	const char *name = e->unit->request->output_name;
+	const struct text *script = e->script;
+	size_t at = 0, line_start = 0;
+	unsigned int line = 1;
+	const struct mark *place;
+
+	g_string_append(out, "#define DFR_SCRIPT_NAME \"");
+	write_c_text(out, name, strlen(name));
+	g_string_append(out, "\"\n#define DFR_LOCATIONS");
+	each(place, script->marks) {
+		for (; at < place->offset; at++) {
+			if (script->bytes[at] == '\n') {
+				line++;
+				line_start = at + 1;
+			}
+		}
+		if (place->token->source->origin == FROM_USER &&
+		    script->bytes[at] != '(')
+			write_location(out, line, at - line_start + 1,
+				       place->token);
+	}
+	g_string_append_c(out, '\n');
+}
+
+void emit_tapsets(struct emitter *e)
+{
+	GString *out = new_file(e, P "session.stp");
+	const struct source *tapset;
+
+	/* The script calls this, so that stap takes the file in. */
+	g_string_append(out, "function " P "session() %{ %}\n%{\n");
+	g_string_append_printf(out, "#define DFR_BODIES %u\n",
+			       e->body_count + 1);
+	if (e->ticks || e->late_user_reads)
+		g_string_append_printf(out, "#define DFR_NEEDS_STREAM \"%s\"\n",
+				       e->ticks ? "queued timers" :
+						  "late user reads");
+	write_locations(e, out);
+	g_string_append_printf(out, "%%}\n%s", e->exports->bytes);
+	each(tapset, e->library->tapsets) {
+		const struct text *more =
+			g_hash_table_lookup(e->shadows, tapset);
+
+		if (!more)
+			continue;
+		out = new_file(e, tapset->tail);
+		g_string_append_len(out, tapset->text, (gssize)tapset->length);
+		g_string_append_printf(out, "\n%s", more->bytes);
+	}
+}

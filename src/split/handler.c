@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "split/handler.h"
+
+#include <stdarg.h>
+
+void refuse(struct handler *h, const struct node *node, enum obstacle obstacle,
+	    const char *format, ...)
+{
+	const struct token *token = node->token;
+	const char *message;
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	message = unit_printf(h->unit, "%s", text);
+	g_free(text);
+	h->obstacle = obstacle;
+	if (token == node->facts->blame)
+		fail(h->unit, token, "%s", message);
+	fail(h->unit, node->facts->blame, "%s (at %s:%u:%u)", message,
+	     token->source->name, token->line, token->column);
+}
+
+void walk(const struct node *node,
+	  bool (*visit)(const struct node *node, void *data), void *data)
+{
+	const struct node *child;
+
+	if (!visit(node, data))
+		return;
+	each_kid(child, node)
+		walk(child, visit, data);
+	if (node->facts->callee)
+		walk(node->facts->callee->body, visit, data);
+}
+
+static void find_module(struct handler *h)
+{
+	const struct component *component;
+
+	each(component, h->leaf->point.components) {
+		h->user_space |= same(component->name, "process");
+		if (is_one_of(component->name, "module process library") &&
+		    component->argument && component->argument[0] == '"' &&
+		    !strchr(component->argument, '*'))
+			h->module = component->argument;
+	}
+}
+
+static void run_stages(void *data)
+{
+	struct handler *h = data;
+
+	find_module(h);
+	instantiate(h);
+	prune(h, h->scope);
+	bind_handler(h);
+	find_needs(h);
+	lay_out(h);
+}
+
+/* NULL on failure, with the complaint left in the unit. */
+struct handler *split_handler(struct library *library,
+			      const struct declaration *probe,
+			      const struct route *leaf, enum obstacle *obstacle)
+{
+	struct handler *h = NEW(library->unit, struct handler);
+
+	h->library = library;
+	h->unit = library->unit;
+	h->probe = probe;
+	h->leaf = leaf;
+	if (attempt(h->unit, run_stages, h))
+		return h;
+	*obstacle = h->obstacle;
+	return NULL;
+}

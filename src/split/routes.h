@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The ways from a probe point, through aliases, to the points that stap itself
+ * knows.  Each way has its own prologues, and so its own split.  Which ways
+ * lead anywhere in this kernel is left for stap to find out.
+ */
+#ifndef DEFERRED_ROUTES_H
+#define DEFERRED_ROUTES_H
+
+#include "front/library.h"
+
+enum family {
+	F_EVENT = 1 << 0,
+	F_TIMER = 1 << 1,   /* an interval timer */
+	F_SESSION = 1 << 2, /* begin, end, error and never */
+	F_REQUEST =
+		1 << 3, /* procfs and input: somebody waits for the answer */
+	F_FOREIGN =
+		1 << 4, /* its variables come from somewhere we cannot see */
+};
+
+struct route {
+	struct route *parent;
+	struct point point;		 /* without .deferred */
+	const struct declaration *alias; /* the one that point names, or NULL */
+	struct list children;
+	const struct token *deferred; /* the word, here or above */
+	struct handler *handler;      /* of a leaf, once it is split */
+
+	/* Of all its leaves. */
+	unsigned int families;
+	bool some_deferred, some_inline;
+};
+
+/* May fail(). */
+struct route *find_routes(const struct library *library,
+			  const struct point *point);
+void collect_leaves(struct unit *unit, struct route *route,
+		    struct list *leaves);
+
+static inline const struct component *first_component(const struct point *point)
+{
+	return point->components.items[0];
+}
+
+#endif

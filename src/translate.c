@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The translator's stages, in order. */
+#include "front/lex.h"
+#include "split/program.h"
+
+/* Whether the tokens from index on ask for anything of ours. */
+static bool asks_for_us(const struct list *tokens, unsigned int index,
+			bool tapset)
+{
+	const struct token *token = tokens->items[index];
+	const struct token *next;
+
+	if (token->kind == T_END || token->kind == T_JUNK)
+		return false;
+	next = tokens->items[index + 1];
+	if (is_operator(token, ".") && next->kind == T_IDENTIFIER &&
+	    same(next->text, "deferred"))
+		return true;
+	if (tapset)
+		return false;
+	if (is_operator(next, "."))
+		return same(token->text, "deferred");
+	return is_operator(next, "(") &&
+	       is_one_of(
+		       token->text,
+		       "@late @at_hit deferred_lost deferred_lag_ns deferred_hit_ns "
+		       "deferred_dump deferred_worker kallsyms_name");
+}
+
+static bool mentions_us(struct unit *unit, const struct source *source)
+{
+	bool tapset = source->origin != FROM_USER;
+	struct list tokens;
+
+	if (tapset && !memmem(source->text, source->length, "deferred",
+			      strlen("deferred")))
+		return false;
+	tokens = lex(unit, source);
+	for (unsigned int i = 0; i < tokens.count; i++)
+		if (asks_for_us(&tokens, i, tapset))
+			return true;
+	return false;
+}
+
+static bool any_mentions_us(struct unit *unit, const struct list *sources)
+{
+	const struct source *source;
+
+	each(source, *sources)
+		if (mentions_us(unit, source))
+			return true;
+	return false;
+}
+
+static bool scripts_mention_us(struct unit *unit)
+{
+	for (size_t i = 0; i < unit->request->script_count; i++)
+		if (mentions_us(
+			    unit,
+			    script_source(unit, &unit->request->scripts[i])))
+			return true;
+	return false;
+}
+
+static bool is_wanted(struct unit *unit)
+{
+	struct list tapsets, macros;
+
+	if (unit->request->defer_all || scripts_mention_us(unit))
+		return true;
+	tapsets = read_tapsets(unit, 1, ".stp");
+	macros = read_tapsets(unit, 1, ".stpm");
+	return any_mentions_us(unit, &tapsets) ||
+	       any_mentions_us(unit, &macros);
+}
+
+bool translate_wanted(const struct translate_request *request)
+{
+	struct unit *unit = unit_new(request);
+	bool wanted = is_wanted(unit);
+
+	unit_free(unit);
+	return wanted;
+}
+
+static bool is_ours(const struct declaration *function)
+{
+	return function->file->origin == FROM_LIBRARY &&
+	       (g_str_has_prefix(function->name, "deferred_") ||
+		same(function->name, "kallsyms_name"));
+}
+
+/* A mention may be a variable's name, or stand in a skipped conditional. */
+static bool needs_rewriting(const struct program *p)
+{
+	const struct declaration *function;
+	const struct source *script;
+	const struct part *part;
+
+	each(part, p->parts) {
+		if (part->deferred || part->queued)
+			return true;
+		each(function, part->usage.calls)
+			if (is_ours(function))
+				return true;
+	}
+	each(script, p->library.scripts)
+		if (script->has_our_operators)
+			return true;
+	return false;
+}
+
+static void check_sizes(struct unit *unit)
+{
+	for (size_t i = 0; i < unit->request->script_count; i++) {
+		struct script_text start = unit->request->scripts[i];
+		struct token *token = NEW(unit, struct token);
+
+		if (start.length <= MAX_SCRIPT_BYTES)
+			continue;
+		start.length = 1;
+		*token = (struct token){ .source = script_source(unit, &start),
+					 .line = 1,
+					 .column = 1 };
+		fail(unit, token, "the script is too large: the limit is %d MB",
+		     MAX_SCRIPT_BYTES >> 20);
+	}
+}
+
+static void run_stages(void *data)
+{
+	struct program *p = data;
+	struct translation *translation = p->translation;
+
+	check_sizes(p->unit);
+	if (!is_wanted(p->unit))
+		return;
+	library_load(&p->library);
+	find_parts(p);
+	split_parts(p);
+	check_sharing(p);
+	report_parts(p);
+	if (!needs_rewriting(p))
+		return;
+	emit_program(p);
+	g_string_assign(translation->script, p->unit->script->bytes);
+	translation->status = TRANSLATE_REWRITTEN;
+}
+
+static void free_file(void *data)
+{
+	struct generated_file *file = data;
+
+	g_free(file->name);
+	g_string_free(file->text, TRUE);
+	g_free(file);
+}
+
+struct translation *translate(const struct translate_request *request)
+{
+	struct translation *translation = g_new(struct translation, 1);
+	struct unit *unit = unit_new(request);
+	struct program *p = NEW(unit, struct program);
+
+	*translation = (struct translation){
+		.status = TRANSLATE_UNCHANGED,
+		.errors = g_string_new(NULL),
+		.warnings = g_string_new(NULL),
+		.notes = g_string_new(NULL),
+		.explain = g_string_new(NULL),
+		.script = g_string_new(NULL),
+		.tapsets = g_ptr_array_new_with_free_func(free_file),
+		.unit = unit,
+	};
+	p->unit = p->library.unit = unit;
+	p->translation = translation;
+	p->said = unit_name_table(unit);
+	if (!attempt(unit, run_stages, p)) {
+		translation->status = TRANSLATE_FAILED;
+		report(translation->errors, unit->failed_at, "error",
+		       unit->failure);
+	}
+	return translation;
+}
+
+bool translation_locate(const struct translation *translation,
+			unsigned int line, unsigned int column,
+			struct source_position *position)
+{
+	const struct text *script = translation->unit->script;
+	const struct mark *found = NULL, *place;
+	const char *start = script ? script->bytes : NULL;
+	size_t first;
+
+	for (unsigned int i = 1; start && i < line; i++) {
+		start = strchr(start, '\n');
+		start = start ? start + 1 : NULL;
+	}
+	if (!start)
+		return false;
+	first = (size_t)(start - script->bytes);
+	/* The last mark up to the column, or else the first after it on the
+	 * line. */
+	each(place, script->marks) {
+		if (place->offset < first)
+			continue;
+		if (place->offset > first + strcspn(start, "\n") ||
+		    (found && place->offset >= first + column))
+			break;
+		found = place;
+	}
+	if (found)
+		token_position(found->token, position);
+	return found;
+}
+
+void translation_free(struct translation *translation)
+{
+	g_string_free(translation->errors, TRUE);
+	g_string_free(translation->warnings, TRUE);
+	g_string_free(translation->notes, TRUE);
+	g_string_free(translation->explain, TRUE);
+	g_string_free(translation->script, TRUE);
+	g_ptr_array_unref(translation->tapsets);
+	unit_free(translation->unit);
+	g_free(translation);
+}
