@@ -33,6 +33,7 @@ kernel_describe() {
 		ensure_part symbols
 	fi
 	[[ -e $vmlinux ]] || vmlinux=
+	check_symbol_table
 
 	echo "release=$release"
 	echo "build=$kernel_build"
@@ -40,6 +41,17 @@ kernel_describe() {
 	# search for programs' debuginfo, so it keeps the usual places.
 	echo "debuginfo=+:.debug:/usr/lib/debug:$kernel_build"
 	echo "vmlinux=$vmlinux"
+}
+
+# Debian 13 patched its stap to read this path instead of the build folder's.
+check_symbol_table() {
+	local wanted=/usr/lib/debug/boot/System.map-$release
+
+	[[ ! -e $wanted ]] || return 0
+	grep -qsF /usr/lib/debug/boot/System.map- /usr/bin/stap || return 0
+	say "this stap needs a link for kprobe.function and" \
+		"process().return; as root, run:"
+	say "  mkdir -p ${wanted%/*}; ln -s $kernel_build/System.map $wanted"
 }
 
 find_built_kernel() {
