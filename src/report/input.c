@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "input.h"
+
+#include <err.h>
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool input_open(struct input *input, const char *path)
+{
+	bool standard = !strcmp(path, "-");
+
+	*input = (struct input){
+		.name = standard ? "<stdin>" : path,
+		.stream = standard ? stdin : fopen(path, "re"),
+	};
+	if (!input->stream)
+		warn("cannot open %s", path);
+	return input->stream;
+}
+
+bool input_next(struct input *input)
+{
+	ssize_t length = getline(&input->line, &input->capacity, input->stream);
+
+	if (length <= 0) {
+		input->failed = !feof(input->stream);
+		if (input->failed)
+			warn("cannot read %s", input->name);
+		return false;
+	}
+	input->number++;
+	input->cut = input->line[length - 1] != '\n';
+	if (input->cut)
+		input_warn(input, "the file is cut off in mid-line");
+	else
+		length--;
+	/* A log taken from a terminal or a serial line has CRLF. */
+	if (length && input->line[length - 1] == '\r')
+		length--;
+	input->line[length] = '\0';
+	input->length = length;
+	return true;
+}
+
+void input_warn(const struct input *input, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	warnx("%s:%lu: warning: %s", input->name, input->number, text);
+}
+
+void input_close(struct input *input)
+{
+	if (input->stream != stdin)
+		fclose(input->stream);
+	free(input->line);
+}

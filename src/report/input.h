@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Saved output, line by line.  It may hold any bytes, and may be cut off. */
+#ifndef REPORT_INPUT_H
+#define REPORT_INPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+struct input {
+	const char *name;
+	FILE *stream;
+	char *line; /* without its line ending; may contain NULs */
+	size_t length, capacity;
+	unsigned long number;
+	bool cut;    /* this line, the last, had no newline */
+	bool failed; /* already reported */
+};
+
+/* "-" is the standard input.  Reports a failure. */
+bool input_open(struct input *input, const char *path);
+bool input_next(struct input *input);
+void input_warn(const struct input *input, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+void input_close(struct input *input);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The JSON report: outlier timelines in the Trace Event format. */
+#ifndef REPORT_TRACE_EVENT_H
+#define REPORT_TRACE_EVENT_H
+
+#include "input.h"
+#include "resolve.h"
+
+void write_trace_events(struct input *input, struct resolver *resolver,
+			FILE *out);
+
+#endif
