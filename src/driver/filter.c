@@ -109,14 +109,19 @@ static bool is_empty_tally(const struct filter *filter, const GString *line)
 	       strstr(line->str, "Number of similar warning messages");
 }
 
+/* Tells whether a line with no place only rounds off the message before. */
+static bool is_sequel(const GString *line)
+{
+	return !line->len || g_str_has_suffix(line->str, ": no match") ||
+	       g_str_has_prefix(line->str, "Rerun with -v");
+}
+
 static void take_plain_line(struct filter *filter, GString *line)
 {
-	bool sequel =
-		!line->len || g_str_has_prefix(line->str, "Rerun with -v");
-	bool hidden =
-		(sequel && filter->dropping) || is_empty_tally(filter, line);
+	bool hidden = (filter->dropping && is_sequel(line)) ||
+		      is_empty_tally(filter, line);
 
-	filter->dropping = hidden && !sequel;
+	filter->dropping = hidden;
 	if (filter->rules.hide_run && g_str_has_prefix(line->str, "Pass 5: "))
 		hidden = true;
 	if (strstr(line->str, "WARNING:"))

@@ -50,9 +50,8 @@ static bool add_runtime(struct job *job)
 	options_add(&job->options, 'R', "-R", overlay);
 	for (guint i = 0; i < repairs->len; i++) {
 		const struct repair *repair = repairs->pdata[i];
-		g_autofree char *macro = g_strconcat("-D", repair->macro, NULL);
 
-		g_strv_builder_add(job->extra, macro);
+		g_strv_builder_add(job->extra, repair->option);
 	}
 	hash = overlay_hash_macro(ours, !job_is_rewritten(job));
 	g_strv_builder_add(job->extra, hash);

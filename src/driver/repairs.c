@@ -28,7 +28,7 @@ static const struct diagnosis {
 	struct sign signs[MAX_SIGNS]; /* all must show */
 } diagnoses[] = {
 	{
-		{ "DEFERRED_FIX_TASK_WORK",
+		{ "-DDEFERRED_FIX_TASK_WORK",
 		  "no script compiles, since the kernel renamed task_work_cancel" },
 		{
 			{ RUNTIME, "stp_task_work.c", HAS, "task_work_cancel" },
@@ -39,7 +39,7 @@ static const struct diagnosis {
 		},
 	},
 	{
-		{ "DEFERRED_FIX_RELAY",
+		{ "-DDEFERRED_FIX_RELAY",
 		  "output is dropped at the end of a relay sub-buffer" },
 		{
 			{ RUNTIME, "print_flush.c", HAS,
@@ -49,7 +49,7 @@ static const struct diagnosis {
 		},
 	},
 	{
-		{ "DEFERRED_FIX_USER_READS",
+		{ "-DDEFERRED_FIX_USER_READS",
 		  "user memory cannot be read outside task context" },
 		{
 			{ RUNTIME, "linux/addr-map.c", HAS,
@@ -60,6 +60,31 @@ static const struct diagnosis {
 			  "user_addr_max" },
 			{ KERNEL, "arch/ARCH/include/asm/uaccess.h", LACKS,
 			  "user_addr_max" },
+		},
+	},
+	{
+		{ "-DDEFERRED_FIX_UPROBES",
+		  "no module loads, since the kernel changed how uprobes are registered" },
+		{
+			{ RUNTIME, "linux/uprobes-inode.c", HAS,
+			  "uprobe_unregister" },
+			{ RUNTIME, "linux/uprobes-inode.c", LACKS,
+			  "uprobe_unregister_nosync" },
+			{ KERNEL, "include/linux/uprobes.h", HAS,
+			  "uprobe_unregister_nosync" },
+		},
+	},
+	{
+		/*
+		 * The fault is in code that stap itself writes, so the runtime
+		 * shows only its age.  The flag is harmless where not needed.
+		 */
+		{ "-BCFLAGS_MODULE=$(if $(findstring /tracequery_kmod_,$(obj)),-Wno-error)",
+		  "no tracepoint is found, since stap redefines the kernel's COUNT_ARGS" },
+		{
+			{ RUNTIME, "linux/uprobes-inode.c", LACKS,
+			  "uprobe_unregister_nosync" },
+			{ KERNEL, "include/linux/args.h", HAS, "COUNT_ARGS" },
 		},
 	},
 };

@@ -6,7 +6,7 @@
 #include "kernel.h"
 
 struct repair {
-	const char *macro; /* turns on the wrapper under runtime/wrap */
+	const char *option; /* for stap; a -D turns on one of our wrappers */
 	const char *fault;
 };
 

@@ -3,6 +3,7 @@
 
 #include "complain.h"
 #include "include_path.h"
+#include "paths.h"
 #include "policy.h"
 #include "repairs.h"
 
@@ -161,6 +162,11 @@ void rewrite_listing(struct options *options)
 		options->edited = true;
 	g_free(option->value);
 	option->value = pattern;
+	if (g_str_has_prefix(pattern, "deferred.")) {
+		g_autofree char *ours = path_of_data("tapsets");
+
+		options_add(options, 'I', "-I", ours);
+	}
 }
 
 void rewrite_clear(struct job *job)
