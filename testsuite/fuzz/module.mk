@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+FUZZ_DIR = $(abs_srcdir)/testsuite/fuzz
+FUZZ_CPPFLAGS = $(ALL_CPPFLAGS) -DFUZZ_DIR='"$(FUZZ_DIR)"'
+FUZZ_SECONDS = 600
+CLEANFILES += testsuite/fuzz/fuzz testsuite/fuzz/scaling testsuite/fuzz.out
+
+.PHONY: fuzz bench-scaling
+
+testsuite/fuzz/fuzz: testsuite/fuzz/fuzz.c $(TRANSLATOR_SOURCES) \
+		$(wildcard $(srcdir)/src/*.h $(srcdir)/src/*/*.h) | config.h
+	@mkdir -p $(@D)
+	clang $(FUZZ_CPPFLAGS) -std=gnu11 -g -O1 -fno-sanitize-recover=all \
+		-fsanitize=fuzzer,address,undefined \
+		-o $@ $(filter %.c,$^) $(GLIB_LIBS)
+
+testsuite/fuzz/scaling: testsuite/fuzz/scaling.c $(TRANSLATOR_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(FUZZ_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(GLIB_LIBS)
+
+# Inputs that it finds, and any that fails, stay in testsuite/fuzz.out.
+# GLib's own allocator would hide faults from the sanitizers.
+fuzz: testsuite/fuzz/fuzz
+	@mkdir -p testsuite/fuzz.out/inputs
+	G_SLICE=always-malloc G_DEBUG=fatal-criticals $< \
+		-max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 \
+		-dict=$(FUZZ_DIR)/words.dict -artifact_prefix=testsuite/fuzz.out/ \
+		testsuite/fuzz.out/inputs $(FUZZ_DIR)/seeds
+
+bench-scaling: testsuite/fuzz/scaling
+	$<
