@@ -17,6 +17,7 @@
 #include "recorder.c"
 #include "tape.h"
 #include "tee.c"
+#include "backtrace.c"
 #include "hit.h"
 #include "locations.c"
 #include "output.c"

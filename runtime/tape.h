@@ -71,6 +71,16 @@ static __always_inline void *dfr_put(struct dfr_frame *frame, u32 id,
 	return dfr_tape_add(frame, id, DFR_ENTRY_VALUE, size);
 }
 
+/* Inline half.  Shortens the entry that was added last. */
+static inline void dfr_tape_trim(struct dfr_frame *frame, void *data,
+				 size_t size)
+{
+	struct dfr_entry *entry = (struct dfr_entry *)data - 1;
+
+	entry->words = DIV_ROUND_UP(size, 4);
+	frame->size = entry->data + 4 * entry->words - frame->record;
+}
+
 static inline void dfr_put_bytes(struct dfr_frame *frame, u32 id,
 				 const void *bytes, size_t size)
 {

@@ -3,6 +3,8 @@
 #ifndef DFR_ARCH_GENERIC_H
 #define DFR_ARCH_GENERIC_H
 
+#include <linux/stacktrace.h>
+
 static inline bool dfr_arch_mm_loaded(struct mm_struct *mm)
 {
 	return current->active_mm == mm;
@@ -21,6 +23,26 @@ static inline bool dfr_arch_cycles_trusted(void)
 static inline u64 dfr_arch_cycles(void)
 {
 	return get_cycles();
+}
+
+/* The exported unwinder starts from here, so skip to the probed code's frame.
+ */
+static __always_inline unsigned int
+dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
+		unsigned int *on_first_stack)
+{
+	unsigned long pcs[64];
+	unsigned int count = stack_trace_save(pcs, ARRAY_SIZE(pcs), 0);
+	unsigned int first = 0;
+
+	while (regs && first < count && pcs[first] != instruction_pointer(regs))
+		first++;
+	if (first == count)
+		first = 0;
+	count = min(count - first, most);
+	memcpy(to, pcs + first, count * sizeof(*pcs));
+	*on_first_stack = count;
+	return count;
 }
 
 struct dfr_regs {

@@ -16,7 +16,7 @@ static void print_fetch(struct text *text, const struct node *site)
 
 	mark(text, site->token);
 	if (facts->pair)
-		putf(text, P "%s(%u, %u)", facts->pair->in_body, facts->id,
+		putf(text, P "%s(%u, %u)", facts->pair->name, facts->id,
 		     facts->loop);
 	else if (!facts->used)
 		putf(text, P "check(%u, %u)", facts->id, facts->loop);

@@ -74,6 +74,11 @@ static bool can_read_at_hit(const struct binder *b, const struct node *node,
 {
 	if ((effects & E_BODY_ONLY) || node->facts->level == LATE)
 		return false;
+	/* Under @late the context is still the hit's, but user_*() must not be.
+	 */
+	if (b->late && node->kind == N_CALL &&
+	    g_str_has_prefix(node->text, "user_") && (effects & E_USER))
+		return false;
 	return !b->late || (effects & E_HIT_ONLY) ||
 	       !(effects & (E_MEMORY | E_USER | E_CLOCK));
 }
@@ -149,8 +154,6 @@ static bool worth_splitting(const struct binder *b, const struct node *call,
 	if ((effects & E_CLONE) ||
 	    (!stock && (effects & (E_TARGET_WRITE | E_UNKNOWN_C))))
 		return true;
-	if (g_str_has_prefix(function->name, STAND_IN))
-		return true;
 	if (!reads || (effects & (E_TARGET_WRITE | E_UNKNOWN_C)))
 		return false;
 	if (effects & E_BODY_ONLY)
@@ -218,6 +221,11 @@ static void bind_call(struct binder *b, struct node *call)
 		if (snapshots[i].clock)
 			facts->snapshots &= ~(1U << i);
 	classify(b, call, effects);
+	/* The record holds the raw material; only the body makes text of it. */
+	if (facts->pair) {
+		facts->level = LATE;
+		facts->effects |= E_UNCLEAN;
+	}
 }
 
 /* The effects of an expression that the half evaluates whole, as it stands. */

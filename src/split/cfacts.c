@@ -25,7 +25,11 @@ const struct snapshot snapshots[SNAPSHOT_COUNT] = {
 };
 
 static const struct pair pairs[] = {
-	{ "print_regs", "put_regs", "print_regs", TYPE_NONE },
+	{ "print_regs", "put_regs" },
+	{ "print_backtrace", "put_stack" },
+	{ "print_backtrace_fileline", "put_stack" },
+	{ "sprint_backtrace", "put_stack" },
+	{ "backtrace", "put_stack" },
 };
 
 struct names {
@@ -38,7 +42,9 @@ static const struct names stock_functions[] = {
 	{ "pp ppfunc probe_type is_return stp_pid target module_name tz_name tz_gmtoff "
 	  "remote_id remote_uri HZ mem_page_size",
 	  0 },
-	{ "ctime tz_ctime", E_COSTLY },
+	{ "ctime tz_ctime string_quoted text_str text_strn __gfp_flag_str nfsderror "
+	  "rlimit_from_str sock_flags_num2str _fanotify_init_flags_str",
+	  E_COSTLY },
 	{ "symname symdata symline symfile symfileline modname", E_COSTLY },
 	{ "pn", E_CLONE },
 	{ "error", E_FAIL | E_IMPURE },
@@ -50,7 +56,7 @@ static const struct names stock_functions[] = {
 	{ "print_regs print_backtrace print_backtrace_fileline print_ubacktrace "
 	  "print_ubacktrace_brief print_ubacktrace_fileline",
 	  E_PRINTS_HIT | E_TEE | E_CLONE | E_IMPURE },
-	{ "__set_syscall_pt_regs set_returnval regparm",
+	{ "__set_syscall_pt_regs set_returnval regparm _set_kretprobe_long _set_kretprobe_string",
 	  E_HIT_ACTION | E_FAIL | E_IMPURE },
 	{ "user_string_n_warn", E_USER | E_OUTPUT },
 	{ "raise panic mdelay udelay dump_stack __set_kregs __set_uregs",
@@ -89,20 +95,22 @@ static const struct names c_calls[] = {
 	  E_MEMORY | E_FAIL },
 	{ "uread uderef STP_GET_USER", E_USER | E_FAIL },
 	{ "_stp_copy_from_user _stp_strncpy_from_user", E_USER },
-	{ "inet_csk tcp_sk list_entry", 0 },
+	{ "_stp_text_str", E_MEMORY | E_USER | E_COSTLY },
+	{ "inet_csk tcp_sk list_entry isprint STP_UTIME_NOW STP_UTIME_OMIT SI_FROMUSER _stp_warn",
+	  0 },
 	{ "_stp_stack_kernel_sprint _stp_stack_user_sprint",
-	  E_CONTEXT | E_TEE },
+	  E_CONTEXT | E_TEE | E_COSTLY },
 	/* Safe with any argument, but they ask about the task or the CPU. */
 	{ "_stp_is_compat_task _stp_current_pt_regs _stp_get_arg32_by_number "
 	  "_stp_get_arg64_by_number RREG REG_IP _stp_returnval _stp_stack_kernel_get "
 	  "_stp_stack_user_get _stp_snprint_addr _stp_umod_lookup _stp_umodule_relocate "
 	  "_stp_kmodule_relocate cpu_clock cpu_online current_user_ns from_kuid_munged "
-	  "from_kgid_munged stap_find_vma_map_info is_myproc smp_processor_id",
+	  "from_kgid_munged stap_find_vma_map_info is_myproc smp_processor_id "
+	  "_stp_gettimeofday_ns syscall_get_arguments _kretprobe_data",
 	  E_CONTEXT },
 	{ "_stp_task_struct_valid _stp_lookup_bad_addr virt_addr_valid __pa",
 	  E_MEMORY },
-	{ "_stp_warn _stp_error _stp_printf _stp_print STAP_PRINTF printk",
-	  E_UNKNOWN_C },
+	{ "_stp_error _stp_printf _stp_print STAP_PRINTF printk", E_UNKNOWN_C },
 };
 
 static const char c_keywords[] =
@@ -191,11 +199,6 @@ static void judge_word(struct scan *scan)
 		known = find_names(c_calls, G_N_ELEMENTS(c_calls), word);
 		if (known)
 			scan->effects |= known->effects;
-		else if (same(word, "_stp_text_str"))
-			scan->effects |=
-				E_COSTLY | (strstr(scan->at, "uintptr_t") ?
-						    E_MEMORY | E_USER :
-						    0);
 		else
 			scan->effects |=
 				E_CONTEXT | (scan->has_arguments ? E_RAW : 0);

@@ -67,9 +67,8 @@ extern const struct snapshot snapshots[SNAPSHOT_COUNT];
 
 /* A stock function that is replaced by a pair, one for each half. */
 struct pair {
-	const char *name;
-	const char *at_hit, *in_body;
-	enum type type;
+	const char *name; /* the body calls our function of the same name */
+	const char *at_hit;
 };
 
 struct global {

@@ -258,7 +258,6 @@ static void find_filter(struct needs *n, const struct node *node, bool exposed)
 	bool dead[3] = { false }, kept = true;
 
 	mirror(n, guard);
-	guard->facts->filter = true;
 	for (unsigned int i = 1; i <= 2; i++) {
 		const struct node *branch = kid(node, i);
 
@@ -270,12 +269,14 @@ static void find_filter(struct needs *n, const struct node *node, bool exposed)
 	}
 	n->kept = kept;
 	node->facts->implied = 0;
-	if (!exposed || keeps[0] || !is_clean(guard))
-		return;
-	for (int i = 1; i <= 2; i++)
-		if (keeps[i] == keeps[i - 1] &&
-		    (dead[i] || keeps[2] == n->all_keeps))
+	for (int i = 1; i <= 2; i++) {
+		if (keeps[i] != keeps[i - 1] ||
+		    (!dead[i] && keeps[2] != n->all_keeps))
+			continue;
+		guard->facts->filter = true;
+		if (exposed && !keeps[0] && is_clean(guard))
 			node->facts->implied = 3 - i;
+	}
 }
 
 static bool can_filter(const struct node *node)
