@@ -8,10 +8,10 @@ lint: lint-format lint-shell lint-tidy lint-runtime
 lint-format lint-shell:
 	$(srcdir)/scripts/lint $(@:lint-%=%)
 
-# A module.mk whose programs need more flags adds them to LINT_CPPFLAGS.
+# The flags cover the test programs too.
 lint-tidy: config.h
 	$(srcdir)/scripts/lint tidy -I$(abs_builddir) -I$(abs_srcdir)/src \
-		$(ALL_CPPFLAGS) $(LINT_CPPFLAGS)
+		-I$(abs_srcdir)/runtime $(FUZZ_CPPFLAGS)
 
 lint-runtime: stap-deferred
 	$(srcdir)/scripts/lint-runtime ./stap-deferred
