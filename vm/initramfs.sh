@@ -14,6 +14,7 @@ initramfs_make() {
 
 	mkdir -p "$tree"/{bin,dev,drivers,host,proc}
 	cp "$busybox" "$tree/bin/busybox"
+	ln -s busybox "$tree/bin/sh"
 	install -m 755 "$vm_dir/guest-init" "$tree/init"
 	cp "$vm_dir/guest-run" "$tree"
 	[[ -z $kernel_root ]] || copy_drivers "$tree/drivers"
