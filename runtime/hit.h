@@ -10,6 +10,13 @@
 
 #include <linux/sched/mm.h>
 
+/* The test by which the stock entry code skips a hit. */
+static __always_inline bool dfr_stack_is_low(const void *stack)
+{
+	return ((unsigned long)stack & (THREAD_SIZE - 1)) <
+	       MINSTACKSPACE + sizeof(struct thread_info);
+}
+
 static noinline struct context *dfr_half_enter_slow(struct dfr_site *site,
 						    const void *stack)
 {
@@ -61,12 +68,41 @@ static __always_inline void dfr_half_leave(struct dfr_frame *frame)
 	preempt_enable_notrace();
 }
 
+/* Storing a value takes statements that the inline handler did not need. */
+static __always_inline void dfr_fill_budget(struct context *c)
+{
+#ifndef STAP_SUPPRESS_TIME_LIMITS_ENABLE
+	c->actionremaining = 4 * MAXACTION_INTERRUPTIBLE;
+#endif
+}
+
+/* Clears what tapset functions leave in a context, as the stock entry code
+ * does. */
+static __always_inline void dfr_context_forget(struct context *c)
+{
+	c->uregs = NULL;
+	c->sregs = NULL;
+	c->user_mode_p = 0;
+	c->full_uregs_p = 0;
+#ifdef STAP_NEED_REGPARM
+	c->regparm = 0;
+#endif
+#ifdef STP_NEED_UNWIND_DATA
+	c->uwcache_user.state = uwcache_uninitialized;
+	c->uwcache_kernel.state = uwcache_uninitialized;
+#endif
+#ifdef STAP_NEED_CONTEXT_RETURNVAL
+	c->returnval_override_p = 0;
+	c->returnval_override = 0;
+#endif
+}
+
 /* The first statement of an inline half.  size is that of its fixed fields. */
 static __always_inline void dfr_hit_begin(struct context *c, u32 size)
 {
-	struct dfr_frame *frame = c->dfr_half;
+	struct dfr_frame *frame = dfr_frame_of(c);
 
-	if (unlikely(!frame)) {
+	if (unlikely(!c->dfr_half)) {
 		c->last_error =
 			"this kind of probe cannot be deferred with this SystemTap";
 		return;
@@ -74,11 +110,20 @@ static __always_inline void dfr_hit_begin(struct context *c, u32 size)
 	frame->state = DFR_HIT;
 	frame->size = size;
 	frame->last_read = 0;
+	/*
+	 * These hold already.  Saying so lets the compiler drop the checks that
+	 * stap puts around each call of a function.
+	 */
+	frame->shape = NULL;
+	c->nesting = 0;
+	c->last_error = NULL;
+	c->aborted = 0;
+	dfr_fill_budget(c);
 }
 
-static noinline void dfr_bind_slow(struct dfr_site *site,
-				   const struct dfr_shape *shape,
-				   enum stp_probe_type type)
+/* A site learns the shape of its records from its first. */
+static void dfr_bind(struct dfr_site *site, const struct dfr_shape *shape,
+		     enum stp_probe_type type)
 {
 	WRITE_ONCE(site->type, type);
 	if (site->tag != DFR_TAG_LONG)
@@ -91,11 +136,9 @@ static noinline void dfr_bind_slow(struct dfr_site *site,
 static __always_inline u8 *dfr_keep(struct context *c,
 				    const struct dfr_shape *shape)
 {
-	struct dfr_frame *frame = c->dfr_half;
+	struct dfr_frame *frame = dfr_frame_of(c);
 
 	frame->shape = shape;
-	if (unlikely(!smp_load_acquire(&frame->site->shape)))
-		dfr_bind_slow(frame->site, shape, c->probe_type);
 	return frame->record;
 }
 
@@ -144,6 +187,8 @@ static noinline void dfr_submit_slow(struct dfr_frame *frame)
 	struct dfr_ring *ring;
 	unsigned long flags;
 
+	if (shape && !smp_load_acquire(&site->shape))
+		dfr_bind(site, shape, frame->context.probe_type);
 	raw_local_irq_save(flags);
 	if (cpu->writing[lane] && !tick)
 		lane = DFR_LANE_NESTED;
@@ -213,24 +258,31 @@ static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
 		local_inc(&frame->cpu->accounts[frame->site->index].filtered);
 	if (frame->dump)
 		dfr_dump();
+	frame->shape = NULL;
 	frame->dump = false;
 	frame->leaving = false;
 }
 
-/* The usual record, on the main lane.  False if it needs the slow path. */
-static __always_inline bool dfr_submit(struct dfr_frame *frame,
-				       const struct dfr_shape *shape)
+/*
+ * The last statement of an inline half.  It queues the usual record, whose size
+ * is a constant here if it is plain: it can have no tape, and asks for no dump.
+ * All else is left to dfr_hit_end().
+ */
+static __always_inline void
+dfr_submit(struct context *c, const struct dfr_shape *shape, bool plain)
 {
+	struct dfr_frame *frame = dfr_frame_of(c);
 	struct dfr_cpu *cpu = frame->cpu;
 	struct dfr_ring *ring = &cpu->lanes[DFR_LANE_MAIN];
 	const struct dfr_site *site = frame->site;
-	u32 size = frame->size;
+	u32 size = plain ? shape->size : frame->size;
 	unsigned long flags;
 	bool fits;
 
-	if (unlikely(shape->mm || site->kind == DFR_TICK ||
-		     cpu->writing[DFR_LANE_MAIN]))
-		return false;
+	if (!frame->shape || unlikely(cpu->writing[DFR_LANE_MAIN]) ||
+	    (!plain && unlikely(frame->state != DFR_HIT || frame->dump)) ||
+	    unlikely(!smp_load_acquire(&site->shape)))
+		return;
 	raw_local_irq_save(flags);
 	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], true);
 	barrier();
@@ -242,25 +294,33 @@ static __always_inline bool dfr_submit(struct dfr_frame *frame,
 	barrier();
 	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], false);
 	raw_local_irq_restore(flags);
-	if (likely(fits))
-		dfr_attend(cpu);
-	return fits;
-}
-
-/* Ends every inline half, however it left. */
-static noinline void dfr_hit_end(struct dfr_frame *frame)
-{
-	const struct dfr_shape *shape = frame->shape;
-
-	if (unlikely(frame->state != DFR_HIT || frame->dump ||
-		     frame->context.last_error))
-		dfr_hit_end_slow(frame);
-	else if (!shape)
-		local_inc(&frame->cpu->accounts[frame->site->index].filtered);
-	else if (unlikely(!dfr_submit(frame, shape)))
-		dfr_submit_slow(frame);
+	if (unlikely(!fits))
+		return;
+	dfr_attend(cpu);
 	frame->shape = NULL;
 	frame->state = DFR_NOT_A_HIT;
 }
+
+/* Ends every inline half, however it left. */
+static __always_inline void dfr_hit_end(struct context *c)
+{
+	struct dfr_frame *frame = dfr_frame_of(c);
+
+	if (likely(frame->state == DFR_NOT_A_HIT && !c->last_error))
+		return;
+	if (likely(frame->state == DFR_HIT && !frame->dump && !frame->shape &&
+		   !c->last_error))
+		local_inc(&frame->cpu->accounts[frame->site->index].filtered);
+	else
+		dfr_hit_end_slow(frame);
+	frame->state = DFR_NOT_A_HIT;
+}
+
+DFR_INLINE(hit);
+DFR_INLINE(put_1);
+DFR_INLINE(put_2);
+DFR_INLINE(put_4);
+DFR_INLINE(put_8);
+DFR_INLINE(put_nothing);
 
 #endif

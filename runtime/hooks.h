@@ -73,9 +73,7 @@ static noinline void dfr_leave_slow(struct context *c,
 				    const void *stack)
 {
 	_stp_runtime_entryfn_put_context(c);
-	if (c || !site || site->kind < DFR_HALF ||
-	    ((unsigned long)stack & (THREAD_SIZE - 1)) >=
-		    MINSTACKSPACE + sizeof(struct thread_info))
+	if (c || !site || site->kind < DFR_HALF || !dfr_stack_is_low(stack))
 		return;
 	atomic_dec(skipped_count());
 	preempt_disable_notrace();
@@ -86,16 +84,22 @@ static noinline void dfr_leave_slow(struct context *c,
 	preempt_enable_notrace();
 }
 
+static noinline void dfr_handler_end_slow(struct context *c)
+{
+	if (c && c->dfr_body)
+		return;
+	if (c && unlikely(c->last_error))
+		c->last_stmt = dfr_locate(c->last_stmt);
+	_stp_print_flush();
+}
+
 /* Every handler ends in a flush of the print buffer. */
 static __always_inline void dfr_handler_end(struct context *c)
 {
-	if (c && c->dfr_half) {
-		dfr_hit_end(c->dfr_half);
-	} else if (!c || !c->dfr_body) {
-		if (c && unlikely(c->last_error))
-			c->last_stmt = dfr_locate(c->last_stmt);
-		_stp_print_flush();
-	}
+	if (c && c->dfr_half)
+		dfr_hit_end(c);
+	else
+		dfr_handler_end_slow(c);
 }
 
 static unsigned int dfr_lock(struct context *c,
@@ -181,7 +185,7 @@ static const struct dfr_no_holder {
 		 dfr_half_leave((context)->dfr_half) :			\
 		 dfr_leave_slow(context, DFR_SITE, (void *)&c))
 #define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
-#define stp_lock_probe(locks, count) dfr_lock(c, locks, count)
+#define stp_lock_probe(locks, count) (!(count) || dfr_lock(c, locks, count))
 #define _stp_exit() dfr_exit(DFR_CONTEXT)
 #define stp_synchronize_sched() dfr_synchronize(__func__)
 

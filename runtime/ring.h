@@ -114,6 +114,21 @@ static noinline u32 *dfr_ring_stamp_slow(struct dfr_ring *ring, u32 *word,
 	return word + 3;
 }
 
+/* Whole words, and for a constant size no loop.  It may overrun by four bytes.
+ */
+static __always_inline void dfr_ring_copy(u8 *to, const u8 *from, size_t size)
+{
+	size_t i;
+
+	if (!__builtin_constant_p(size)) {
+		__builtin_memcpy(to, from, (size + 7) & ~(size_t)7);
+		return;
+	}
+#pragma GCC unroll 8
+	for (i = 0; i < size; i += 8)
+		__builtin_memcpy(to + i, from + i, 8);
+}
+
 /*
  * Writer, once it has room.  tag is a short tag, or DFR_TAG_LONG, which alone
  * uses id.  size is a multiple of 4, and payload is readable to a multiple
@@ -127,7 +142,6 @@ static __always_inline void dfr_ring_write(struct dfr_ring *ring, u64 stamp,
 	u32 *start = (u32 *)(ring->data + (head & ring->mask));
 	u64 delta = stamp - ring->head_stamp;
 	u32 *word = start;
-	size_t i;
 
 	if (unlikely(delta > DFR_MAX_DELTA)) {
 		word = dfr_ring_stamp_slow(ring, word, stamp);
@@ -137,8 +151,7 @@ static __always_inline void dfr_ring_write(struct dfr_ring *ring, u64 stamp,
 	*word++ = (u32)delta << DFR_TAG_BITS | tag;
 	if (unlikely(tag == DFR_TAG_LONG))
 		*word++ = id << DFR_WORDS_BITS | size / 4;
-	for (i = 0; i < size; i += 8)
-		__builtin_memcpy((u8 *)word + i, payload + i, 8);
+	dfr_ring_copy((u8 *)word, payload, size);
 	head += (u32)((u8 *)word - (u8 *)start) + size;
 	smp_store_release(&ring->head, head); /* B */
 }

@@ -9,6 +9,7 @@
 #include <linux/workqueue.h>
 
 #include "merge.h"
+#include "shape.h"
 
 #ifndef DEFERRED_MAXRECORD
 #define DEFERRED_MAXRECORD 8192
@@ -16,13 +17,6 @@
 #if DEFERRED_MAXRECORD < 1024 || DEFERRED_MAXRECORD > 32000
 #error "DEFERRED_MAXRECORD must be between 1024 and 32000"
 #endif
-
-/* What the translator knows of one inline half's records. */
-struct dfr_shape {
-	u32 size; /* of the fields at fixed offsets; the tape follows them */
-	u32 body; /* N of the probe named __dfr_body_N */
-	bool mm;  /* the first field is the address space of the hit */
-};
 
 enum dfr_kind {
 	DFR_ORDINARY, /* an inline probe */

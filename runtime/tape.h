@@ -45,6 +45,15 @@ struct dfr_prefetch {
 	u32 size;
 } __packed;
 
+/*
+ * The same as c->dfr_half, in an inline half.  Found this way, the compiler
+ * knows that a store to the frame leaves the context as it was.
+ */
+static __always_inline struct dfr_frame *dfr_frame_of(struct context *c)
+{
+	return container_of(c, struct dfr_frame, context);
+}
+
 /* Inline half.  NULL if the record is full, which the worker will report. */
 static __always_inline void *dfr_tape_add(struct dfr_frame *frame, u32 id,
 					  enum dfr_entry_kind kind, size_t size)

@@ -35,6 +35,11 @@ static bool mentions_us(struct unit *unit, const struct source *source)
 	if (tapset && !memmem(source->text, source->length, "deferred",
 			      strlen("deferred")))
 		return false;
+	/* In UTF-16 there is no telling; stap could not read it, and we say
+	 * why. */
+	if (!tapset && (g_str_has_prefix(source->text, "\xff\xfe") ||
+			g_str_has_prefix(source->text, "\xfe\xff")))
+		return true;
 	tokens = lex(unit, source);
 	for (unsigned int i = 0; i < tokens.count; i++)
 		if (asks_for_us(&tokens, i, tapset))

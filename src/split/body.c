@@ -217,9 +217,10 @@ unsigned int emit_body(struct emitter *e, const struct handler *h)
 {
 	/* One statement's many routes often differ only in their inline halves.
 	 */
-	char *key = unit_printf(e->unit, "%p %u %d %x %s",
-				(const void *)h->probe, h->size, h->holds_mm,
-				h->snapshots, print_body(e, h, 0)->bytes);
+	char *key =
+		unit_printf(e->unit, "%p %u %d %d %x %s",
+			    (const void *)h->probe, h->size, h->holds_mm,
+			    h->plain, h->snapshots, print_body(e, h, 0)->bytes);
 	unsigned int number =
 		GPOINTER_TO_UINT(g_hash_table_lookup(e->bodies, key));
 

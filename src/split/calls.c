@@ -203,7 +203,7 @@ static void bind_call(struct binder *b, struct node *call)
 	    worth_splitting(b, call, function, effects)) {
 		facts->callee = clone_function(b->h, call, function, b->depth);
 		facts->foreign = false;
-		only->summary->cloned = true;
+		function->summary->cloned = true;
 	}
 	if (facts->callee) {
 		facts->snapshots = 0;
@@ -274,12 +274,15 @@ static void bind_whole(struct binder *b, struct node *node)
 		refuse(b->h, node, O_UNSUPPORTED,
 		       "what stands in %s() runs at the hit, where it cannot print, exit, or use pn() or @late; move that part outside",
 		       node->text);
+	if (effects & (E_GLOBAL | E_GLOBAL_WRITE))
+		refuse(b->h, node, O_MEANING,
+		       "what stands in %s() runs at the hit, ahead of the queue, so it cannot use a global that changes; use the global outside",
+		       node->text);
 	if (is_at_word(node, "@entry") &&
-	    (effects & (E_GLOBAL | E_GLOBAL_WRITE | E_TEE | E_TARGET_WRITE |
-			E_UNKNOWN_C)))
+	    (effects & (E_TEE | E_TARGET_WRITE | E_UNKNOWN_C)))
 		refuse(b->h, node, effects & E_TEE ? O_UNSUPPORTED : O_MEANING,
-		       "@entry() in a deferred probe cannot use changing globals, backtraces or side effects; use a deferred probe on the entry, and an array");
-	if (effects & (E_TARGET_WRITE | E_GLOBAL_WRITE | E_UNKNOWN_C))
+		       "@entry() in a deferred probe cannot use backtraces or side effects; use a deferred probe on the entry, and an array");
+	if (effects & (E_TARGET_WRITE | E_UNKNOWN_C))
 		effects |= E_HIT_ACTION | E_FAIL;
 	read_at_hit(b, node, effects | effects_of_node(node));
 }

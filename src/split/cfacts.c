@@ -17,7 +17,7 @@ const struct snapshot snapshots[SNAPSHOT_COUNT] = {
 	{ "euid", 8, TYPE_LONG, false, NULL },
 	{ "gid", 8, TYPE_LONG, false, NULL },
 	{ "egid", 8, TYPE_LONG, false, NULL },
-	{ "gettimeofday_ns", 8, TYPE_LONG, true, NULL },
+	{ "gettimeofday_ns", 8, TYPE_LONG, true, "_stp_gettimeofday_ns()" },
 	{ "get_cycles", 8, TYPE_LONG, true, NULL },
 	{ "jiffies", 8, TYPE_LONG, true, NULL },
 	{ "local_clock_ns", 8, TYPE_LONG, true, NULL },
@@ -246,7 +246,7 @@ unsigned int effects_of_c(const struct node *c,
 	bool stock = c->file->origin == FROM_STOCK;
 	const char *code = c->text;
 	const struct names *known;
-	unsigned int impure;
+	unsigned int impure, effects;
 
 	if (c->kind != N_EMBEDDED)
 		return stock ? 0 : E_CONTEXT;
@@ -268,8 +268,9 @@ unsigned int effects_of_c(const struct node *c,
 	if (impure &&
 	    !(stock && (!function || is_one_of(function->name, stock_pure))))
 		return E_UNKNOWN_C | impure;
-	return impure |
-	       scan_c(code, stock, function && function->parameters.count);
+	effects = scan_c(code, stock, function && function->parameters.count);
+	/* One that cannot even fail leaves no trace, whatever it is marked. */
+	return effects & E_FAIL ? effects | impure : effects;
 }
 
 int snapshot_index(const struct declaration *function)

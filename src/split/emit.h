@@ -18,6 +18,8 @@ struct emitter {
 	GPtrArray *files;
 	unsigned int body_count, half_count, point_count, export_count;
 	uint32_t bound;
+	bool many_routes; /* so many that compile time counts for more than
+			     speed */
 	bool ticks, late_user_reads;
 };
 

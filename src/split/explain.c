@@ -10,15 +10,26 @@ struct explanation {
 	GString *filter, *at_hit, *late;
 };
 
+/* A local that stands for a $variable still has that variable's token. */
+static bool print_as_written(struct text *text, const struct node *node)
+{
+	if (node->kind == N_VARIABLE)
+		put(text, node->token->text);
+	return node->kind == N_VARIABLE;
+}
+
 /* Without the printer's outermost brackets. */
 static const char *quote(struct unit *unit, const struct node *node)
 {
+	struct text *printed = text_new(unit);
 	const char *text;
 	size_t length;
 
 	while (node->kind == N_GUARD)
 		node = kid(node, 0);
-	text = node_to_string(unit, node);
+	printed->hook = print_as_written;
+	print_node(printed, node);
+	text = printed->bytes;
 	length = strlen(text);
 	if (node->kind >= N_IN && node->kind <= N_CREMENT) {
 		text++;
@@ -47,13 +58,14 @@ static bool explain_node(const struct node *node, void *data)
 	const struct explanation *x = data;
 	const struct facts *facts = node->facts;
 
-	if (facts->filter)
-		g_string_append_printf(x->filter, "  filter: %s\n",
-				       quote(x->unit, node));
+	if (facts->rejects)
+		g_string_append_printf(x->filter, "  filter: %s (%s rejects)\n",
+				       quote(x->unit, node),
+				       facts->rejects == 1 ? "true" : "false");
 	if (facts->role == R_LATE && facts->used)
 		g_string_append_printf(x->late, "  late: %s\n",
 				       quote(x->unit, node));
-	if (facts->site && (facts->used || !facts->filter))
+	if (facts->site && (facts->used || node->kind != N_GUARD))
 		g_string_append_printf(x->at_hit, "  at the hit: %s (%s)\n",
 				       quote(x->unit, node),
 				       size_of(x->unit, facts));

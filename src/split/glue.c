@@ -67,15 +67,34 @@ void emit_shape(struct emitter *e, const struct handler *h, unsigned int number)
 				       number, calls->str, number);
 	g_string_append_printf(
 		out,
+		"%%{\n#include \"deferred/shape.h\"\n"
+		"static const struct dfr_shape dfr_shape_%u = { .size = %u, .body = %u, .mm = %d };\n%%}\n",
+		number, h->size, number, h->holds_mm);
+	for (int i = 0; i < SNAPSHOT_COUNT; i++)
+		if ((h->snapshots & (1U << i)) &&
+		    same(snapshots[i].name, "gettimeofday_ns"))
+			g_string_append(
+				out,
+				"%{\n#define STAP_NEED_GETTIMEOFDAY 1\n%}\n");
+	if (!e->many_routes)
+		g_string_append_printf(
+			out,
+			"%%{\nDFR_INLINE(keep_%u);\nDFR_INLINE(submit_%u);\n%%}\n",
+			number, number);
+	g_string_append_printf(
+		out,
 		"function " P "%s_%u() %%{\n"
-		"\tstatic const struct dfr_shape shape = { .size = %u, .body = %u, .mm = %d };\n"
-		"\tu8 *record = dfr_keep(CONTEXT, &shape);\n\n"
+		"\tu8 *record = dfr_keep(CONTEXT, &dfr_shape_%u);\n\n"
 		"\tBUILD_BUG_ON(%u > DEFERRED_MAXRECORD);\n",
-		calls->len ? "shape" : "keep", number, h->size, number,
-		h->holds_mm, h->size);
+		calls->len ? "shape" : "keep", number, number, h->size);
 	write_c_snapshots(out, h);
+	g_string_append_printf(
+		out,
+		"%%}\nfunction " P
+		"submit_%u() %%{\n\tdfr_submit(CONTEXT, &dfr_shape_%u, %d);\n%%}\n",
+		number, number, h->plain);
 	g_string_append_printf(out,
-			       "%%}\nprobe " P "body_%u = never {}\nprobe " P
+			       "probe " P "body_%u = never {}\nprobe " P
 			       "body_%u { " P "run_%u() }\n",
 			       number, number, number);
 }

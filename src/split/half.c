@@ -414,6 +414,11 @@ struct text *print_half(struct emitter *e, const struct handler *h,
 	half.text = new_text(&half);
 	putf(half.text, "{\n" P "hit(%u);\n", h->size);
 	run(&half, h->scope->body);
+	/* Without this the record is still queued, but by slower, general code.
+	 */
+	if (h->keeps && h->scope->body->facts->falls && !h->holds_mm &&
+	    h->leaf->families != F_TIMER)
+		putf(half.text, P "submit_%u();\n", body);
 	put(half.text, "}\n");
 	half.text->hook = NULL;
 	return half.text;

@@ -56,6 +56,7 @@ static void run_stages(void *data)
 	find_module(h);
 	instantiate(h);
 	prune(h, h->scope);
+	hoist_variables(h);
 	bind_handler(h);
 	find_needs(h);
 	lay_out(h);

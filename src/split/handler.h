@@ -4,6 +4,7 @@
  *
  *   instance.c   copies the handler with its aliases' code, and resolves names
  *   prune.c      removes what stap's optimiser would
+ *   hoist.c      reads each $variable once
  *   bind.c       finds which values the inline half can know; calls.c helps
  *   needs.c      finds what the inline half has to run, and its filter
  *   layout.c     finds what the body uses, and lays out the record
@@ -90,9 +91,9 @@ struct facts {
 	/* needs.c */
 	bool site, needed, wanted;
 	bool mirrored; /* a guard that the half tests */
-	bool filter;   /* and does so before the hit is kept */
+	int rejects;   /* the branch on which such a test drops the hit, or 0 */
 	bool keep_before;
-	int implied; /* the kid that the body always goes on to, or 0 */
+	int implied; /* the kid that the body always goes on to; 3 is none */
 
 	/* layout.c */
 	bool used, dropped;
@@ -123,6 +124,7 @@ struct handler {
 	enum obstacle obstacle;
 
 	bool keeps, holds_mm, has_tape;
+	bool plain; /* no tape, no stored fault, no action: the size is fixed */
 	uint32_t snapshots,
 		bound; /* in the record; reached through functions */
 	unsigned int snapshot_offsets[SNAPSHOT_COUNT];
@@ -138,6 +140,9 @@ struct handler *split_handler(struct library *library,
 void instantiate(struct handler *h);
 struct scope *clone_function(struct handler *h, struct node *call,
 			     struct declaration *function, unsigned int depth);
+/* A copy of model, with fresh facts, for the handler's own scope. */
+struct node *copy_node(struct handler *h, const struct node *model);
+void hoist_variables(struct handler *h);
 void prune(struct handler *h, struct scope *scope);
 void bind_handler(struct handler *h);
 void find_needs(struct handler *h);

@@ -9,7 +9,6 @@ struct copier {
 	struct handler *h;
 	struct scope *scope;
 	const struct token *blame;
-	unsigned int loops;
 	unsigned int layer; /* 1 for the user's code, then each alias in turn */
 };
 
@@ -154,83 +153,15 @@ static void lift_foreign(struct copier *c, struct node *node)
 	node->facts->foreign = true;
 }
 
-static bool asks_if_defined(const struct node *node)
-{
-	const struct node *child;
-
-	each_kid(child, node)
-		if (asks_if_defined(child))
-			return true;
-	return is_at_word(node, "@defined");
-}
-
-static struct node *wrap(struct copier *c, enum node_kind kind,
-			 struct node *child)
-{
-	struct node *node = new_node(c, child);
-
-	node->kind = kind;
-	list_add(c->h->unit, &node->kids, child);
-	return node;
-}
-
-/* Turns each bare $variable into a local, and adds its assignment to block. */
-static void hoist_variables(struct copier *c, struct node *node,
-			    struct node *block)
-{
-	struct node *child, *read, *assignment;
-
-	if (node->kind == N_OPERATOR && is_one_of(node->text, "@entry @at_hit"))
-		return;
-	each_kid(child, node)
-		if (child_index ||
-		    (node->kind != N_ASSIGN && node->kind != N_CREMENT) ||
-		    child->kind != N_TARGET)
-			hoist_variables(c, child, block);
-	if (node->kind != N_TARGET || node->kids.count ||
-	    strchr(node->text + 1, '$'))
-		return;
-	read = new_node(c, node);
-	node->kind = N_VARIABLE;
-	node->address = false;
-	node->text = unit_printf(c->h->unit, GENERATED_PREFIX "fixed_%u",
-				 c->h->nodes);
-	resolve_variable(c, node);
-	child = new_node(c, node);
-	resolve_variable(c, child);
-	assignment = wrap(c, N_ASSIGN, child);
-	assignment->text = "=";
-	list_add(c->h->unit, &assignment->kids, read);
-	list_add(c->h->unit, &block->kids, wrap(c, N_STATEMENT, assignment));
-}
-
-/*
- * A $variable is the same on every turn.  Read before the loop, it takes one
- * field, and is no reason for the inline half to run the loop.
- */
-static struct node *hoist_from_loop(struct copier *c, struct node *loop)
-{
-	struct node *block = new_node(c, loop);
-
-	block->kind = N_BLOCK;
-	if (!asks_if_defined(loop))
-		hoist_variables(c, loop, block);
-	list_add(c->h->unit, &block->kids, loop);
-	return block->kids.count > 1 ? block : loop;
-}
-
 static struct node *copy(struct copier *c, const struct node *model)
 {
 	struct node *node = new_node(c, model);
 	const struct node *child;
 	struct variable *variable;
 
-	c->loops += model->kind == N_FOR;
 	each(child, model->kids)
 		list_add(c->h->unit, &node->kids,
 			 child ? copy(c, child) : NULL);
-	if (model->kind == N_FOR && !--c->loops)
-		return hoist_from_loop(c, node);
 	if (node->kind == N_VARIABLE)
 		resolve_variable(c, node);
 	else if (node->kind == N_CALL)
@@ -265,6 +196,16 @@ static struct node *copy_layers(struct copier *c, const struct route *route)
 		list_add(c->h->unit, &block->kids,
 			 copy(c, route->alias->epilogue));
 	return block;
+}
+
+struct node *copy_node(struct handler *h, const struct node *model)
+{
+	struct copier c = { .h = h,
+			    .scope = h->scope,
+			    .blame = model->facts->blame,
+			    .layer = 1 };
+
+	return copy(&c, model);
 }
 
 void instantiate(struct handler *h)

@@ -176,6 +176,7 @@ static void place(struct layout *l, const struct node *node)
 		/* A loop with no site in it needs no marks. */
 		if (facts->id == l->ids)
 			facts->id = 0;
+		l->h->has_tape |= facts->id != 0;
 	} else {
 		each_kid(child, node)
 			if (!facts->site || !is_clean(child))
@@ -186,6 +187,9 @@ static void place(struct layout *l, const struct node *node)
 			place(l, facts->callee->body);
 	}
 	facts->last_id = l->ids;
+	if (facts->needed && (facts->region || node->kind == N_TRY ||
+			      (facts->effects & E_HIT_ACTION)))
+		l->h->plain = false;
 }
 
 void lay_out(struct handler *h)
@@ -204,6 +208,8 @@ void lay_out(struct handler *h)
 		if (h->snapshots & (1U << i))
 			h->snapshot_offsets[i] =
 				new_field(&l, body, snapshots[i].width);
+	h->plain = true;
 	place(&l, body);
+	h->plain &= !h->has_tape;
 	h->size = (h->size + 3) & ~3U;
 }

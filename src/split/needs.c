@@ -19,6 +19,11 @@ struct needs {
 	unsigned int keeps, all_keeps;
 };
 
+struct clock_reads {
+	unsigned int count;
+	const struct node *last;
+};
+
 static void raise_flag(struct needs *n, bool *flag)
 {
 	n->changed |= !*flag;
@@ -273,10 +278,13 @@ static void find_filter(struct needs *n, const struct node *node, bool exposed)
 		if (keeps[i] != keeps[i - 1] ||
 		    (!dead[i] && keeps[2] != n->all_keeps))
 			continue;
-		guard->facts->filter = true;
+		guard->facts->rejects = i;
 		if (exposed && !keeps[0] && is_clean(guard))
 			node->facts->implied = 3 - i;
 	}
+	/* Nothing in it is left for the body. */
+	if (exposed && !keeps[2] && is_clean(node))
+		node->facts->implied = 3;
 }
 
 static bool can_filter(const struct node *node)
@@ -342,6 +350,41 @@ static void settle_needs(struct handler *h)
 	} while (n.changed);
 }
 
+static bool list_clock_reads(const struct node *node, void *data)
+{
+	struct clock_reads *reads = data;
+
+	if (node->facts->site && (node->facts->effects & E_CLOCK)) {
+		reads->count++;
+		reads->last = node;
+	}
+	return !node->facts->site || !is_clean(node);
+}
+
+/*
+ * A handler's only look at the clock, if the half has no use for it, becomes a
+ * field that is filled when the hit is kept.  That saves two calls of
+ * functions.
+ */
+static void leave_clock_to_keep(struct handler *h)
+{
+	struct clock_reads reads = { 0 };
+	struct facts *facts;
+
+	walk(h->scope->body, list_clock_reads, &reads);
+	if (reads.count != 1 || reads.last->kind != N_CALL ||
+	    reads.last->kids.count)
+		return;
+	facts = reads.last->facts;
+	if (!facts->site || facts->wanted || facts->foreign ||
+	    (facts->effects & (E_VOLATILE | E_FAIL | E_IMPURE)) ||
+	    !g_str_has_prefix(reads.last->text, "gettimeofday_"))
+		return;
+	facts->site = facts->needed = false;
+	facts->role = same(reads.last->text, "gettimeofday_ns") ? R_SNAPSHOT :
+								  R_PLAIN;
+}
+
 void find_needs(struct handler *h)
 {
 	const struct node *body = h->scope->body;
@@ -355,5 +398,6 @@ void find_needs(struct handler *h)
 		find_keeps(&n, body, true);
 	}
 	settle_needs(h);
+	leave_clock_to_keep(h);
 	h->keeps = n.keeps;
 }

@@ -52,6 +52,7 @@ static void emit_deferred(struct emitter *e, const struct part *part)
 	struct text *text = text_new(e->unit);
 	const struct route *route;
 
+	e->many_routes = part->leaves.count > 32;
 	mark(text, part->probe->token);
 	put(text, "probe ");
 	each(route, part->routes) {

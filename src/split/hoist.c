@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A bare $variable has one value throughout a hit.  If the handler reads it
+ * twice, or in a loop, it is read once at the top instead: it then takes one
+ * field, and is no reason for the inline half to run the loop.
+ */
+#include "split/handler.h"
+
+struct hoister {
+	struct handler *h;
+	GHashTable *reads; /* name to list of nodes */
+	struct list names;
+	bool unsafe;
+};
+
+static void note_read(struct hoister *hoister, struct node *read)
+{
+	struct unit *unit = hoister->h->unit;
+	struct list *reads = g_hash_table_lookup(hoister->reads, read->text);
+
+	if (!reads) {
+		reads = NEW(unit, struct list);
+		g_hash_table_insert(hoister->reads, (char *)read->text, reads);
+		list_add(unit, &hoister->names, reads);
+	}
+	list_add(unit, reads, read);
+}
+
+static void find_reads(struct hoister *hoister, struct node *node, bool in_loop)
+{
+	struct node *child;
+
+	/* A variable may then be absent where the handler would not have read
+	 * it. */
+	hoister->unsafe |= is_at_word(node, "@defined");
+	hoister->unsafe |= effects_of_node(node) & E_TARGET_WRITE;
+	hoister->unsafe |= is_at_word(node, "@at_hit");
+	if (is_at_word(node, "@entry"))
+		return;
+	if (node->kind == N_TARGET && !node->kids.count && !node->address &&
+	    !strchr(node->text + 1, '$')) {
+		note_read(hoister, node);
+		if (in_loop)
+			note_read(hoister, node);
+	}
+	each_kid(child, node)
+		find_reads(hoister, child, in_loop || node->kind == N_FOR);
+}
+
+static struct node *derive(struct handler *h, const struct node *read,
+			   enum node_kind kind, const char *text)
+{
+	struct node model = *read;
+	struct node *node;
+
+	/* It is copied as a leaf, and gets its kids afterwards. */
+	model.kind = kind == N_VARIABLE ? kind : N_LITERAL;
+	model.text = text;
+	node = copy_node(h, &model);
+	node->kind = kind;
+	return node;
+}
+
+/* Returns the statement that sets the local which replaces the reads. */
+static struct node *hoist(struct handler *h, const struct list *reads)
+{
+	struct node *read = reads->items[0];
+	const char *name =
+		unit_printf(h->unit, GENERATED_PREFIX "v_%s", read->text + 1);
+	struct node *statement = derive(h, read, N_STATEMENT, ";");
+	struct node *assignment = derive(h, read, N_ASSIGN, "=");
+
+	list_add(h->unit, &assignment->kids, derive(h, read, N_VARIABLE, name));
+	list_add(h->unit, &assignment->kids,
+		 derive(h, read, N_TARGET, read->text));
+	list_add(h->unit, &statement->kids, assignment);
+	each(read, *reads)
+		*read = *derive(h, read, N_VARIABLE, name);
+	return statement;
+}
+
+void hoist_variables(struct handler *h)
+{
+	struct hoister hoister = { .h = h, .reads = unit_name_table(h->unit) };
+	struct list statements = { 0 };
+	struct node *body = h->scope->body;
+	const struct list *reads;
+
+	find_reads(&hoister, body, false);
+	if (hoister.unsafe)
+		return;
+	each(reads, hoister.names)
+		if (reads->count > 1)
+			list_add(h->unit, &statements, hoist(h, reads));
+	list_append(h->unit, &statements, &body->kids);
+	body->kids = statements;
+}
