@@ -151,6 +151,7 @@ enum {
 
 struct stap_probe;
 struct stap_kprobe_probe;
+struct stap_hwbkpt_probe;
 struct stap_hrtimer_probe;
 struct stap_timer_probe;
 struct stap_perf_probe;
@@ -171,6 +172,7 @@ static const struct dfr_no_holder {
 	const struct stap_probe *dfr_probe =				\
 		DFR_DIRECT(sp) ?: DFR_DIRECT(probe) ?: DFR_DIRECT(stp) ?: \
 		DFR_HELD(skp, stap_kprobe_probe) ?:			\
+		DFR_HELD(skp, stap_hwbkpt_probe) ?:			\
 		DFR_HELD(stp, stap_hrtimer_probe) ?:			\
 		DFR_HELD(stp, stap_timer_probe) ?:			\
 		DFR_HELD(stp, stap_perf_probe) ?:			\

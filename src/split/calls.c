@@ -210,7 +210,8 @@ static void bind_call(struct binder *b, struct node *call)
 		bind_clone(b, call);
 		return;
 	}
-	if ((effects & E_CLONE) && (!only || only->body->kind != N_EMBEDDED))
+	if ((effects & E_CLONE) &&
+	    !(only && (only->summary->own.effects & E_PRINTS_HIT)))
 		refuse(b->h, call, O_UNSUPPORTED,
 		       "%s must be split between the halves, which a recursive or overloaded function cannot be; move its reads to the caller",
 		       describe(b, call));

@@ -214,6 +214,13 @@ void scan_usage(const struct library *library, const struct node *node,
 		scan_usage(library, child, function, usage);
 }
 
+/* These need the process's mappings, so they run whole at the hit. */
+static bool prints_user_symbols(const struct declaration *function)
+{
+	return function->file->origin == FROM_STOCK &&
+	       is_one_of(function->name, "print_usyms print_ustack");
+}
+
 struct summary *summary_of(const struct library *library,
 			   struct declaration *function)
 {
@@ -229,6 +236,10 @@ struct summary *summary_of(const struct library *library,
 		summary->snapshots = 1U << snapshot;
 		summary->own.effects =
 			snapshots[snapshot].clock ? E_CLOCK : E_SNAPSHOT;
+		summary->own.pinned = true;
+	} else if (prints_user_symbols(function)) {
+		summary->own.effects =
+			E_PRINTS_HIT | E_TEE | E_CLONE | E_FAIL | E_IMPURE;
 		summary->own.pinned = true;
 	} else if (function->body->kind == N_EMBEDDED) {
 		summary->own.effects = effects_of_c(function->body, function);
