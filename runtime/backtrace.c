@@ -48,6 +48,10 @@ static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
 	unsigned long *regs = (unsigned long *)&info->regs;
 	size_t i;
 
+	/* unwind() would warn each time, of a gap that our trace does not have.
+	 */
+	if (!_stp_kmod_sec_lookup(pc - call, NULL))
+		return false;
 	memset(info, 0, sizeof(*info));
 	for (i = 0; i < sizeof(info->regs) / sizeof(*regs); i++)
 		regs[i] = (unsigned long)&scratch[ARRAY_SIZE(scratch) / 8];

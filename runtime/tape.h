@@ -35,7 +35,8 @@ struct dfr_entry {
 #define DFR_LAST_READ 0xffff
 
 struct dfr_fault {
-	const char *statement; /* the module's own text, or NULL */
+	const char
+		*statement; /* the module's own text, NULL, or "" if unknown */
 	u32 after;
 	char message[];
 } __packed;
@@ -164,7 +165,7 @@ static inline void dfr_raise(struct context *c, const struct dfr_fault *fault)
 {
 	strscpy(c->error_buffer, fault->message, MAXSTRINGLEN);
 	c->last_error = c->error_buffer;
-	if (fault->statement)
+	if (!fault->statement || *fault->statement)
 		c->last_stmt = fault->statement;
 }
 

@@ -6,59 +6,10 @@
  */
 #include "split/binder.h"
 
-static unsigned char *copy_levels(struct binder *b)
-{
-	struct scope *scope = b->scope;
-	struct list *spare = &scope->spare_levels;
-	unsigned char *levels =
-		spare->count ? spare->items[--spare->count] :
-			       unit_alloc(b->h->unit, scope->variables.count);
-
-	return memcpy(levels, scope->levels, scope->variables.count);
-}
-
-static void drop_levels(struct binder *b, unsigned char *levels)
-{
-	list_add(b->h->unit, &b->scope->spare_levels, levels);
-}
-
-static bool lower(const struct scope *scope, unsigned char *to,
-		  const unsigned char *from)
-{
-	bool lowered = false;
-
-	for (unsigned int i = 0; i < scope->variables.count; i++) {
-		lowered |= from[i] < to[i];
-		to[i] = MIN(to[i], from[i]);
-	}
-	return lowered;
-}
-
 static void raise_flag(struct binder *b, bool *flag)
 {
 	b->changed |= !*flag;
 	*flag = true;
-}
-
-/* Caps the level of every local that node assigns, and lists those that had
- * one. */
-static void cap_assigned(struct binder *b, const struct node *node,
-			 enum level cap, struct list *known)
-{
-	struct variable *variable = assigned_local(node);
-	const struct node *child;
-
-	each_kid(child, node) {
-		if (node->kind == N_KEYS ||
-		    (node->kind == N_TRY && child_index == 1))
-			variable = child->facts->variable;
-		if (variable && b->scope->levels[variable->index] > cap) {
-			b->scope->levels[variable->index] = (unsigned char)cap;
-			if (known)
-				list_add(b->h->unit, known, variable);
-		}
-		cap_assigned(b, child, cap, known);
-	}
 }
 
 static void split_try(struct binder *b, const struct node *try)
@@ -76,8 +27,7 @@ void note_failure(struct binder *b, bool body_only)
 		if (body_only)
 			split_try(b, c->node);
 		else
-			lower(c->node->facts->scope, c->exit,
-			      c->node->facts->scope->levels);
+			lower_saved(c->exit);
 		return;
 	}
 }
@@ -116,8 +66,7 @@ static void bind_jump(struct binder *b, struct node *jump)
 								kid(c->node, 3))
 					       ->facts->region);
 	} else if (in_loop) {
-		lower(b->scope, jump->kind == N_BREAK ? c->exit : c->again,
-		      b->scope->levels);
+		lower_saved(jump->kind == N_BREAK ? c->exit : c->again);
 	}
 }
 
@@ -146,16 +95,15 @@ static bool falls(const struct node *node)
 	return !node || node->facts->falls;
 }
 
-/* Joins the levels after two ways; other holds those after the first. */
-static void join(struct binder *b, struct node *node, unsigned char *other,
+/* Joins the levels after two ways; first holds those after the first. */
+static void join(struct node *node, const struct levels *first,
 		 bool first_falls, bool second_falls)
 {
 	if (first_falls && second_falls)
-		lower(b->scope, b->scope->levels, other);
+		lower_current(first);
 	else if (first_falls)
-		memcpy(b->scope->levels, other, b->scope->variables.count);
+		restore_levels(first);
 	node->facts->falls = first_falls || second_falls;
-	drop_levels(b, other);
 }
 
 /* The half runs both branches of a late guard, so neither may disturb the
@@ -164,23 +112,24 @@ static void make_branch_region(struct binder *b, struct node *node,
 			       unsigned int index)
 {
 	struct node *branch = kid(node, index);
-	unsigned char *before;
+	const struct list *assigned;
+	struct variable *variable;
 
 	if (!branch)
 		return;
 	branch->facts->region = true;
 	branch->facts->saved.count = 0;
-	before = copy_levels(b);
-	cap_assigned(b, branch, LATE, &branch->facts->saved);
-	memcpy(b->scope->levels, before, b->scope->variables.count);
-	drop_levels(b, before);
+	assigned = assigned_in(b->h->unit, branch);
+	each(variable, *assigned)
+		if (variable->level != LATE)
+			list_add(b->h->unit, &branch->facts->saved, variable);
 }
 
 static void bind_conditional(struct binder *b, struct node *node)
 {
 	const struct token *hoisted = b->hoisted;
 	enum level control = b->control;
-	unsigned char *before, *after_first;
+	struct levels *before, *after_first;
 	bool late;
 
 	bind_kid(b, node, 0);
@@ -192,49 +141,47 @@ static void bind_conditional(struct binder *b, struct node *node)
 	} else {
 		b->control = MIN(control, node->facts->level);
 	}
-	before = copy_levels(b);
+	before = save_levels(b->h->unit, node);
 	bind_kid(b, node, 1);
-	after_first = copy_levels(b);
-	memcpy(b->scope->levels, before, b->scope->variables.count);
-	drop_levels(b, before);
+	after_first = save_levels(b->h->unit, node);
+	restore_levels(before);
 	bind_kid(b, node, 2);
-	join(b, node, after_first, falls(kid(node, 1)), falls(kid(node, 2)));
+	join(node, after_first, falls(kid(node, 1)), falls(kid(node, 2)));
 	b->control = control;
 	/* After "if (global) next", all that follows is guarded too. */
-	if (!(node->facts->effects & E_JUMP))
+	if (!(node->facts->effects & (E_JUMP | E_RAISES)))
 		b->hoisted = hoisted;
 }
 
 static void bind_try(struct binder *b, struct node *node)
 {
-	struct construct try = { C_TRY, node, b->construct, copy_levels(b),
-				 NULL };
+	struct construct try = { C_TRY, node, b->construct,
+				 save_levels(b->h->unit, node), NULL };
 	const struct token *hoisted = b->hoisted;
 	const struct node *variable = kid(node, 1);
 	bool split = kid(node, 0)->facts->region;
-	unsigned char *after_block;
+	struct levels *after_block;
 
 	b->construct = &try;
 	bind_kid(b, node, 0);
 	b->construct = try.outer;
-	after_block = copy_levels(b);
+	node->facts->effects &= ~(unsigned int)E_RAISES;
+	after_block = save_levels(b->h->unit, node);
 	if (split)
 		b->hoisted = node->facts->blame;
 	else
-		memcpy(b->scope->levels, try.exit, b->scope->variables.count);
-	drop_levels(b, try.exit);
+		restore_levels(try.exit);
 	if (variable && variable->facts->variable)
-		b->scope->levels[variable->facts->variable->index] =
-			split ? LATE : COSTLY;
+		variable->facts->variable->level = split ? LATE : COSTLY;
 	else if (variable)
 		split_try(b, node);
 	bind_kid(b, node, 2);
 	/* The half runs a split try's handler every time, clobbering what it
 	 * sets. */
 	if (split)
-		lower(b->scope, after_block, b->scope->levels);
-	join(b, node, after_block, falls(kid(node, 0)), falls(kid(node, 2)));
-	if (!(node->facts->effects & E_JUMP))
+		lower_saved(after_block);
+	join(node, after_block, falls(kid(node, 0)), falls(kid(node, 2)));
+	if (!(node->facts->effects & (E_JUMP | E_RAISES)))
 		b->hoisted = hoisted;
 }
 
@@ -244,7 +191,7 @@ static void bind_uncaptured(struct binder *b, struct node *loop)
 	static const unsigned int order[] = { 1, 3, 2 };
 	bool uncaptured = b->uncaptured;
 
-	cap_assigned(b, loop, LATE, NULL);
+	cap_levels(b->h->unit, loop, LATE);
 	b->uncaptured = true;
 	for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
 		struct node *part = kid(loop, order[i]);
@@ -262,14 +209,13 @@ static void bind_captured(struct binder *b, struct node *loop,
 			  struct construct *c)
 {
 	struct facts *facts = loop->facts;
-	struct scope *scope = b->scope;
 	const struct node *condition = kid(loop, 1);
 
-	cap_assigned(b, loop, COSTLY, NULL);
+	cap_levels(b->h->unit, loop, COSTLY);
 	if (!facts->entry)
-		facts->entry = copy_levels(b);
-	lower(scope, scope->levels, facts->entry);
-	memcpy(facts->entry, scope->levels, scope->variables.count);
+		facts->entry = save_levels(b->h->unit, loop);
+	lower_current(facts->entry);
+	lower_saved(facts->entry);
 	b->control = MIN(b->control, COSTLY);
 	bind_kid(b, loop, 1);
 	/* With no end of its own, the loop needs the body to say when to stop.
@@ -277,16 +223,14 @@ static void bind_captured(struct binder *b, struct node *loop,
 	if (condition->facts->level == LATE ||
 	    (facts->may_escape && kid(condition, 0)->kind == N_LITERAL))
 		raise_flag(b, &facts->uncaptured);
-	c->exit = copy_levels(b);
-	c->again = copy_levels(b);
-	memset(c->again, CHEAP, scope->variables.count);
+	c->exit = save_levels(b->h->unit, loop);
+	c->again = save_levels(b->h->unit, loop);
+	memset(c->again->saved, CHEAP, c->again->variables->count);
 	bind_kid(b, loop, 3);
-	lower(scope, scope->levels, c->again);
+	lower_current(c->again);
 	bind_kid(b, loop, 2);
-	b->changed |= lower(scope, facts->entry, scope->levels);
-	memcpy(scope->levels, c->exit, scope->variables.count);
-	drop_levels(b, c->exit);
-	drop_levels(b, c->again);
+	b->changed |= lower_saved(facts->entry);
+	restore_levels(c->exit);
 }
 
 static void bind_loop(struct binder *b, struct node *loop)
@@ -307,7 +251,7 @@ static void bind_loop(struct binder *b, struct node *loop)
 	b->construct = c.outer;
 	b->control = control;
 	loop->facts->effects &= ~(unsigned int)E_LOOP_JUMP;
-	if (!(loop->facts->effects & E_JUMP))
+	if (!(loop->facts->effects & (E_JUMP | E_RAISES)))
 		b->hoisted = hoisted;
 }
 
@@ -327,14 +271,14 @@ static void bind_variable(struct binder *b, struct node *node)
 	struct facts *facts = node->facts;
 
 	if (facts->variable)
-		facts->level = b->scope->levels[facts->variable->index];
+		facts->level = facts->variable->level;
 	else if (global_of(b->h->library, facts->global)->changing)
 		classify(b, node, E_GLOBAL);
 }
 
 static void bind_assignment(struct binder *b, struct node *node)
 {
-	const struct variable *variable = assigned_local(node);
+	struct variable *variable = assigned_local(node);
 	struct facts *facts = node->facts;
 
 	if (!variable) {
@@ -347,8 +291,8 @@ static void bind_assignment(struct binder *b, struct node *node)
 	bind_kids(b, node, !reads_its_target(node));
 	classify(b, node, effects_of_node(node));
 	facts->effects |= E_UNCLEAN;
-	b->scope->levels[variable->index] =
-		(unsigned char)MIN(facts->level, b->control);
+	variable->from_hit |= facts->effects & E_READ;
+	variable->level = MIN(facts->level, b->control);
 }
 
 static void bind_here(struct binder *b, struct node *node)
@@ -390,15 +334,16 @@ void bind_node(struct binder *b, struct node *node)
 	if (!is_region)
 		return;
 	b->construct = region.outer;
-	cap_assigned(b, node, LATE, NULL);
+	cap_levels(b->h->unit, node, LATE);
 	facts->effects |= E_KEEP;
 }
 
 static void start_scope(struct binder *b, struct scope *scope)
 {
-	if (!scope->levels)
-		scope->levels = unit_alloc(b->h->unit, scope->variables.count);
-	memset(scope->levels, CHEAP, scope->variables.count);
+	struct variable *variable;
+
+	each(variable, scope->variables)
+		variable->level = CHEAP;
 	scope->result = CHEAP;
 	b->scope = scope;
 }
@@ -414,13 +359,14 @@ void bind_clone(struct binder *b, struct node *call)
 
 	start_scope(b, scope);
 	each_kid(argument, call)
-		scope->levels[argument_index] =
-			(unsigned char)argument->facts->level;
+		((struct variable *)scope->variables.items[argument_index])
+			->level = argument->facts->level;
 	b->construct = &function;
 	bind_node(b, scope->body);
 	b->construct = function.outer;
 	b->scope = scope->caller;
-	b->hoisted = hoisted;
+	if (!(scope->body->facts->effects & E_RAISES))
+		b->hoisted = hoisted;
 	call->facts->effects |=
 		(scope->body->facts->effects & ~(unsigned int)E_JUMP) |
 		E_UNCLEAN;

@@ -6,6 +6,20 @@
 
 #include "split/handler.h"
 
+/* levels.c.  The levels that the locals of one statement had at some place. */
+struct levels {
+	const struct list *variables;
+	unsigned char saved[];
+};
+
+const struct list *assigned_in(struct unit *unit, const struct node *node);
+struct levels *save_levels(struct unit *unit, const struct node *node);
+void restore_levels(const struct levels *levels);
+/* Each keeps the lesser of the saved and the current level, on its own side. */
+bool lower_saved(struct levels *levels);
+void lower_current(const struct levels *levels);
+void cap_levels(struct unit *unit, const struct node *node, enum level cap);
+
 /* Something that a jump or a fault may leave, or land in. */
 struct construct {
 	enum {
@@ -18,7 +32,7 @@ struct construct {
 	struct construct *outer;
 	/* The levels with which the half arrives by break (or fault) and by
 	 * continue. */
-	unsigned char *exit, *again;
+	struct levels *exit, *again;
 };
 
 struct binder {

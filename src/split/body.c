@@ -153,8 +153,8 @@ static bool print_hook(struct text *text, const struct node *node)
 		put_snapshot(text, body->h, __builtin_ctz(facts->snapshots));
 	} else if (facts->callee) {
 		print_clone_call(body, text, node);
-	} else if (node->kind == N_CAST && !node->module &&
-		   facts->scope == body->h->scope) {
+	} else if ((node->kind == N_CAST || node->kind == N_AT_VAR) &&
+		   !node->module) {
 		struct node cast = *node;
 
 		cast.module = body->h->module;

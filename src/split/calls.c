@@ -61,6 +61,11 @@ static void read_late(struct binder *b, struct node *node, unsigned int effects)
 		refuse(b->h, node, O_MEANING,
 		       "the recorder cannot make the late read of user memory in %s; take its address from the hit, without @late",
 		       describe(b, node));
+	if (node->kind == N_AUTOCAST && address->facts->variable &&
+	    address->facts->variable->from_hit)
+		refuse(b->h, node, O_MEANING,
+		       "a pointer loses its type on the way to the body, where this read is made; write @cast(%s, \"TYPE\")",
+		       address->token->text);
 	facts->role = R_LATE;
 	facts->requested = b->late;
 	facts->prefetch = b->late && (effects & E_USER) && address &&
@@ -88,6 +93,12 @@ void classify(struct binder *b, struct node *node, unsigned int effects)
 	struct facts *facts = node->facts;
 	bool reads = effects & (E_VOLATILE | E_SNAPSHOT | E_CLOCK);
 
+	/* What only checks its arguments is a guard, which the half should obey
+	 * too. */
+	if (reads)
+		effects &= ~(unsigned int)E_RAISES;
+	else if ((effects & E_RAISES) && !(effects & (E_COSTLY | E_TOKENS)))
+		reads = true;
 	if (b->late && (effects & E_UNKNOWN_C))
 		effects = E_OUTPUT | E_FAIL | E_IMPURE;
 	refuse_neither_half(b, node, effects);
@@ -110,6 +121,8 @@ void classify(struct binder *b, struct node *node, unsigned int effects)
 	else if (effects & E_COSTLY)
 		facts->level = MIN(facts->level, COSTLY);
 	facts->effects |= effects;
+	if (effects & E_RAISES)
+		b->hoisted = facts->blame;
 	if (effects & (E_GLOBAL_WRITE | E_OUTPUT | E_FAIL | E_IMPURE))
 		facts->effects |= E_KEEP;
 	if (effects & E_FAIL)
@@ -180,6 +193,11 @@ static unsigned int effects_of_call(struct binder *b, const struct node *call,
 			effects_of(b->h->library, function);
 
 		effects |= summary->effects;
+		/* The handler may go on with the tokens or the match that it
+		 * leaves. */
+		if (function->file->origin != FROM_STOCK &&
+		    (summary->effects & E_TOKENS))
+			effects |= E_BODY;
 		call->facts->snapshots |= summary->snapshots;
 	}
 	return effects;
@@ -221,6 +239,7 @@ static void bind_call(struct binder *b, struct node *call)
 	for (int i = 0; b->late && i < SNAPSHOT_COUNT; i++)
 		if (snapshots[i].clock)
 			facts->snapshots &= ~(1U << i);
+	facts->late_clock = b->late && (effects & E_CLOCK);
 	classify(b, call, effects);
 	/* The record holds the raw material; only the body makes text of it. */
 	if (facts->pair) {
@@ -248,7 +267,7 @@ static unsigned int effects_whole(struct binder *b, struct node *top,
 		       top->text);
 	} else if (written_variable(node)) {
 		effects |= E_GLOBAL_WRITE | E_FAIL | E_IMPURE;
-	} else if (variable && b->scope->levels[variable->index] == LATE &&
+	} else if (variable && variable->level == LATE &&
 		   !is_at_word(top, "@defined")) {
 		refuse(b->h, node, O_MEANING,
 		       "'%s' is known only in the body, so %s() cannot use it",
@@ -308,7 +327,7 @@ static void bind_late(struct binder *b, struct node *node)
 static unsigned int effects_in_probe(struct binder *b, const struct node *node,
 				     unsigned int effects)
 {
-	if (!is_target_access(node) || node->module || b->scope != b->h->scope)
+	if (!is_target_access(node) || node->module)
 		return effects;
 	if (node->kind == N_AT_VAR &&
 	    !(b->late && !b->h->user_space && strchr(node->text, '@')))
@@ -328,6 +347,9 @@ void bind_operation(struct binder *b, struct node *node)
 		bind_call(b, node);
 	} else if (is_at_word(node, "@late")) {
 		bind_late(b, node);
+	} else if (is_static_test(node)) {
+		/* It stays as text in both halves, where stap drops the dead
+		 * branch. */
 	} else if (node->kind == N_OPERATOR &&
 		   is_one_of(node->text, "@at_hit @entry @defined")) {
 		bind_whole(b, node);

@@ -46,9 +46,12 @@ static const struct names stock_functions[] = {
 	  "rlimit_from_str sock_flags_num2str _fanotify_init_flags_str",
 	  E_COSTLY },
 	{ "symname symdata symline symfile symfileline modname", E_COSTLY },
+	{ "kernel_string_quoted kernel_buffer_quoted", E_MEMORY },
+	{ "kernel_buffer_quoted_error", E_MEMORY | E_FAIL },
 	{ "pn", E_CLONE },
-	{ "error", E_FAIL | E_IMPURE },
-	{ "log warn exit abort system ftrace printk stp_print_binary "
+	{ "error", E_FAIL | E_RAISES | E_IMPURE },
+	{ "abort", E_OUTPUT | E_RAISES | E_IMPURE },
+	{ "log warn exit system ftrace printk stp_print_binary "
 	  "stp_switch_output_file _stp_switch_output_file",
 	  E_OUTPUT | E_IMPURE },
 	{ "randint", E_BODY | E_FAIL | E_IMPURE },
@@ -238,18 +241,29 @@ static unsigned int scan_c(const char *code, bool stock, bool has_arguments)
 	return scan.effects;
 }
 
+static unsigned int effects_of_pragmas(const char *code)
+{
+	return (strstr(code, "/* pragma:read:") ? E_GLOBAL : 0) |
+	       (strstr(code, "/* pragma:write:") ? E_GLOBAL_WRITE | E_IMPURE :
+						   0);
+}
+
 /* c is embedded C or @const; function is the one whose whole body it is, or
  * NULL. */
-unsigned int effects_of_c(const struct node *c,
-			  const struct declaration *function)
+static unsigned int effects_of_code(const struct node *c,
+				    const struct declaration *function)
 {
 	bool stock = c->file->origin == FROM_STOCK;
 	const char *code = c->text;
 	const struct names *known;
 	unsigned int impure, effects;
 
-	if (c->kind != N_EMBEDDED)
-		return stock ? 0 : E_CONTEXT;
+	if (c->kind != N_EMBEDDED) {
+		g_autofree char *name =
+			g_strdelimit(g_strdup(kid(c, 0)->text), "\"", ' ');
+
+		return scan_c(name, stock, false) | (stock ? 0 : E_CONTEXT);
+	}
 	impure = strstr(code, "/* pure */") ? 0 : E_IMPURE;
 	if (strstr(code, "/* deferred:body */"))
 		return impure ? E_BODY | E_OUTPUT | E_FAIL | impure : E_BODY;
@@ -271,6 +285,12 @@ unsigned int effects_of_c(const struct node *c,
 	effects = scan_c(code, stock, function && function->parameters.count);
 	/* One that cannot even fail leaves no trace, whatever it is marked. */
 	return effects & E_FAIL ? effects | impure : effects;
+}
+
+unsigned int effects_of_c(const struct node *c,
+			  const struct declaration *function)
+{
+	return effects_of_code(c, function) | effects_of_pragmas(c->text);
 }
 
 int snapshot_index(const struct declaration *function)

@@ -54,6 +54,22 @@ static unsigned int effects_of_access(const struct node *node)
 	return members > node->address ? memory : 0;
 }
 
+static bool needs_probe(const struct node *node)
+{
+	const struct node *child;
+
+	each_kid(child, node)
+		if (needs_probe(child))
+			return true;
+	return is_target_access(node) &&
+	       (node->kind != N_CAST || !node->module);
+}
+
+bool is_static_test(const struct node *node)
+{
+	return is_at_word(node, "@defined") && !needs_probe(node);
+}
+
 static unsigned int effects_of_at_word(const struct node *node)
 {
 	if (is_one_of(node->text, "@late @at_hit"))
@@ -64,7 +80,9 @@ static unsigned int effects_of_at_word(const struct node *node)
 		return E_FAIL | (node->text[1] == 'k' ? E_MEMORY : E_USER);
 	if (same(node->text, "@const"))
 		return effects_of_c(node, NULL);
-	if (is_one_of(node->text, "@defined @probewrite"))
+	if (same(node->text, "@defined"))
+		return is_static_test(node) ? 0 : E_CONTEXT;
+	if (same(node->text, "@probewrite"))
 		return 0;
 	return E_GLOBAL | E_FAIL;
 }
@@ -172,6 +190,32 @@ static void scan_write(const struct library *library,
 	}
 }
 
+/* Embedded C names the globals that it uses in pragmas. */
+static void scan_pragmas(const struct library *library, const struct node *c,
+			 const char *pragma, struct list *globals)
+{
+	for (const char *at = c->text; (at = strstr(at, pragma));) {
+		struct declaration *global;
+
+		at += strlen(pragma);
+		global = library_global(
+			library,
+			unit_copy(library->unit, at, strcspn(at, " *")),
+			c->file);
+		if (global)
+			list_add(library->unit, globals, global);
+	}
+}
+
+static void scan_embedded(const struct library *library, const struct node *c,
+			  struct usage *usage)
+{
+	scan_pragmas(library, c, "/* pragma:read:", &usage->reads);
+	scan_pragmas(library, c, "/* pragma:write:", &usage->writes);
+	usage->pinned |=
+		strstr(c->text, "STAP_ARG_") || strstr(c->text, "THIS->");
+}
+
 void scan_usage(const struct library *library, const struct node *node,
 		const struct declaration *function, struct usage *usage)
 {
@@ -202,10 +246,17 @@ void scan_usage(const struct library *library, const struct node *node,
 			scan_write(library, child, NULL, function, usage);
 	} else if (node->kind == N_TRY) {
 		scan_write(library, kid(node, 1), NULL, function, usage);
-	} else if (node->kind == N_NEXT || (node->kind == N_EMBEDDED &&
-					    (strstr(node->text, "STAP_ARG_") ||
-					     strstr(node->text, "THIS->")))) {
+	} else if (node->kind == N_EMBEDDED) {
+		scan_embedded(library, node, usage);
+	} else if (node->kind == N_NEXT) {
 		usage->pinned = true;
+	} else if (node->kind == N_BINARY) {
+		usage->matches |= is_one_of(node->text, "=~ !~");
+	} else if ((node->kind == N_CAST || node->kind == N_AT_VAR) &&
+		   !node->module) {
+		/* It takes its module from the probe that calls the function.
+		 */
+		usage->effects |= E_CONTEXT;
 	}
 	/* What @defined() asks about is never evaluated. */
 	if (is_at_word(node, "@defined"))
@@ -243,6 +294,7 @@ struct summary *summary_of(const struct library *library,
 		summary->own.pinned = true;
 	} else if (function->body->kind == N_EMBEDDED) {
 		summary->own.effects = effects_of_c(function->body, function);
+		scan_embedded(library, function->body, &summary->own);
 		summary->own.pinned = true;
 	} else {
 		scan_usage(library, function->body, function, &summary->own);
@@ -277,6 +329,8 @@ static unsigned int effects_with_globals(const struct library *library,
 	unsigned int effects = usage->effects;
 	struct declaration *global;
 
+	if (usage->matches && library->uses_matches)
+		effects |= E_TOKENS | E_IMPURE;
 	/* An array may overflow. */
 	if (usage->writes.count)
 		effects |= E_GLOBAL_WRITE | E_FAIL | E_IMPURE;
@@ -302,12 +356,16 @@ const struct summary *effects_of(const struct library *library,
 	each(caller, found) {
 		struct declaration *called;
 
-		caller->effects = effects_with_globals(library, &caller->own);
+		caller->effects |= effects_with_globals(library, &caller->own);
+		list_add(unit, &changed, caller);
 		each(called, caller->own.calls) {
 			struct summary *callee = summary_of(library, called);
 
 			list_add(unit, &callee->callers, caller);
-			list_add(unit, &changed, callee);
+			/* One that was closed before will not pass anything on.
+			 */
+			caller->effects |= callee->effects;
+			caller->snapshots |= callee->snapshots;
 			if (!callee->closed)
 				list_add(unit, &found, callee);
 			callee->closed = true;

@@ -39,6 +39,10 @@ enum effect {
 	E_COSTLY = 1 << 18, /* it formats or loops */
 	E_CLONE = 1 << 19,  /* a function that holds it must be split too */
 
+	E_RAISES =
+		1
+		<< 26, /* it calls error() or abort(), and so acts as a guard */
+
 	/* Only in a handler that is being split. */
 	E_READ = 1 << 20,    /* it holds a read at the hit */
 	E_UNCLEAN = 1 << 21, /* both halves may have to run it */
@@ -81,7 +85,7 @@ struct global {
 struct usage {
 	unsigned int effects;
 	struct list calls, reads, writes; /* of declarations */
-	bool prints;
+	bool prints, matches;
 	bool pinned; /* it cannot be copied out of its function */
 };
 
@@ -106,6 +110,8 @@ const struct pair *pair_for(const struct declaration *function);
 
 /* effects.c */
 struct list callees(const struct library *library, const struct node *call);
+/* Whether node is an @defined() that any context answers alike. */
+bool is_static_test(const struct node *node);
 unsigned int effects_of_node(const struct node *node);
 /* The variable that an assignment, ++ or delete changes, or NULL. */
 struct node *written_variable(const struct node *node);

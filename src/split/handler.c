@@ -47,6 +47,8 @@ static void find_module(struct handler *h)
 		    !strchr(component->argument, '*'))
 			h->module = component->argument;
 	}
+	if (!h->module && !h->user_space)
+		h->module = "\"kernel\"";
 }
 
 static void run_stages(void *data)

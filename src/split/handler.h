@@ -42,10 +42,13 @@ enum role {
 
 struct variable {
 	const char *name; /* as printed */
-	unsigned int index, reads;
+	unsigned int reads;
+	enum level level; /* where bind.c now stands */
+	const struct list *listed_in;
 	unsigned int
 		written_in; /* the first alias layer that assigns it, from 1 */
 	bool parameter, in_half, in_body;
+	bool from_hit; /* it may be given a value from the record */
 };
 
 /* The handler's own code, or a function copied for one call. */
@@ -56,8 +59,6 @@ struct scope {
 	unsigned int number;
 	struct list variables; /* the parameters come first */
 	GHashTable *by_name;
-	unsigned char *levels; /* of each variable, where bind.c now stands */
-	struct list spare_levels;
 	enum level result;
 	bool result_in_half;
 };
@@ -81,12 +82,14 @@ struct facts {
 		*hoisted; /* the guard that this read was taken past */
 	bool requested;	  /* a late read under @late */
 	bool prefetch;
+	bool late_clock; /* a call under @late that reads the time */
 	bool region, falls;
-	bool leaves;	      /* a jump out of a region */
-	bool uncaptured;      /* a loop that the half cannot follow */
-	bool may_escape;      /* a loop that only the body may leave early */
-	unsigned char *entry; /* a loop's levels at the top of a turn */
-	struct list saved;    /* variables to restore after this region */
+	bool leaves;	       /* a jump out of a region */
+	bool uncaptured;       /* a loop that the half cannot follow */
+	bool may_escape;       /* a loop that only the body may leave early */
+	struct list *assigned; /* the locals that it assigns, once asked */
+	struct levels *entry;  /* a loop's levels at the top of a turn */
+	struct list saved;     /* variables to restore after this region */
 
 	/* needs.c */
 	bool site, needed, wanted;

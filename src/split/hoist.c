@@ -10,6 +10,7 @@ struct hoister {
 	struct handler *h;
 	GHashTable *reads; /* name to list of nodes */
 	struct list names;
+	unsigned int held; /* not zero where a read must stay in its place */
 	bool unsafe;
 };
 
@@ -26,25 +27,44 @@ static void note_read(struct hoister *hoister, struct node *read)
 	list_add(unit, reads, read);
 }
 
+static bool is_constant(const struct node *node)
+{
+	const struct node *child;
+
+	each_kid(child, node)
+		if (!is_constant(child))
+			return false;
+	return node->kind == N_LITERAL || node->kind == N_GUARD ||
+	       (node->kind >= N_UNARY && node->kind <= N_TERNARY);
+}
+
 static void find_reads(struct hoister *hoister, struct node *node, bool in_loop)
 {
+	bool branches = is_conditional(node) || node->kind == N_FOR ||
+			node->kind == N_FOREACH;
 	struct node *child;
 
-	/* A variable may then be absent where the handler would not have read
-	 * it. */
-	hoister->unsafe |= is_at_word(node, "@defined");
-	hoister->unsafe |= effects_of_node(node) & E_TARGET_WRITE;
-	hoister->unsafe |= is_at_word(node, "@at_hit");
-	if (is_at_word(node, "@entry"))
-		return;
+	/* stap drops dead branches, so a variable in one need not exist. */
+	hoister->unsafe |= is_at_word(node, "@defined") ||
+			   (is_conditional(node) && is_constant(kid(node, 0)));
+	hoister->unsafe |= is_at_word(node, "@at_hit") ||
+			   (effects_of_node(node) & E_TARGET_WRITE);
 	if (node->kind == N_TARGET && !node->kids.count && !node->address &&
-	    !strchr(node->text + 1, '$')) {
+	    !strchr(node->text + 1, '$') && !hoister->held) {
 		note_read(hoister, node);
 		if (in_loop)
 			note_read(hoister, node);
 	}
-	each_kid(child, node)
+	hoister->held += node->kind == N_TRY || is_at_word(node, "@entry");
+	each_kid(child, node) {
+		/* A process's variable can fault, so from the first branch on
+		 * it stays put. */
+		if (hoister->h->user_space && branches &&
+		    child_index > (node->kind == N_FOR))
+			hoister->held++;
 		find_reads(hoister, child, in_loop || node->kind == N_FOR);
+	}
+	hoister->held -= node->kind == N_TRY || is_at_word(node, "@entry");
 }
 
 static struct node *derive(struct handler *h, const struct node *read,

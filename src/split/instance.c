@@ -36,7 +36,6 @@ static struct variable *local(struct copier *c, const char *name)
 		globals ? unit_printf(c->h->unit, GENERATED_PREFIX "local_%s",
 				      name) :
 			  name;
-	variable->index = c->scope->variables.count;
 	list_add(c->h->unit, &c->scope->variables, variable);
 	g_hash_table_insert(c->scope->by_name, (char *)name, variable);
 	return variable;

@@ -6,6 +6,7 @@ struct layout {
 	struct handler *h;
 	bool changed;
 	unsigned int ids, loop;
+	const struct node *late_clock;
 };
 
 static void use(struct layout *l, const struct node *node);
@@ -61,6 +62,8 @@ static void use(struct layout *l, const struct node *node)
 	}
 	if (facts->variable && !facts->variable->in_body)
 		l->changed = facts->variable->in_body = true;
+	if (facts->late_clock)
+		l->late_clock = node;
 	l->h->snapshots |= facts->snapshots;
 	if (facts->role != R_SNAPSHOT)
 		l->h->bound |= facts->snapshots;
@@ -202,6 +205,10 @@ void lay_out(struct handler *h)
 		if (h->keeps)
 			use(&l, body);
 	} while (l.changed);
+	for (int i = 0; i < SNAPSHOT_COUNT && l.late_clock; i++)
+		if (snapshots[i].clock && (h->bound & (1U << i)))
+			refuse(h, l.late_clock, O_UNSUPPORTED,
+			       "the time cannot be read late in a handler where a tapset function needs the time of the hit; use deferred_lag_ns()");
 	if (h->holds_mm)
 		new_field(&l, body, sizeof(uint64_t));
 	for (int i = 0; i < SNAPSHOT_COUNT; i++)

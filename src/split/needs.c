@@ -42,6 +42,15 @@ static bool want_variable(const struct node *node, void *data)
 	return true;
 }
 
+/* stap decides it when it compiles, in the body as in the half. */
+static bool is_static_guard(const struct node *node)
+{
+	if (node->kind == N_GUARD ||
+	    (node->kind == N_UNARY && same(node->text, "!")))
+		return is_static_guard(kid(node, 0));
+	return is_static_test(node);
+}
+
 /* Arithmetic on reads is done at the hit: the result is no wider than they are.
  */
 static bool is_site(const struct needs *n, const struct node *node)
@@ -53,7 +62,7 @@ static bool is_site(const struct needs *n, const struct node *node)
 	/* In a loop, the body repeats a test rather than store it for each
 	 * turn. */
 	if (node->kind == N_GUARD)
-		return facts->mirrored &&
+		return facts->mirrored && !is_static_guard(node) &&
 		       (!n->loops || (facts->effects & E_READ));
 	if (!(facts->effects & E_READ) || !is_clean(node) ||
 	    facts->level != CHEAP)
@@ -354,7 +363,8 @@ static bool list_clock_reads(const struct node *node, void *data)
 {
 	struct clock_reads *reads = data;
 
-	if (node->facts->site && (node->facts->effects & E_CLOCK)) {
+	if ((node->facts->site || node->facts->late_clock) &&
+	    (node->facts->effects & E_CLOCK)) {
 		reads->count++;
 		reads->last = node;
 	}
