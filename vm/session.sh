@@ -8,12 +8,13 @@ readonly KVM_BOOT_SECONDS=20
 session_run() {
 	need qemu-system-x86_64 qemu-system-x86
 	choose_namespaces
+	[[ -e /dev/fd/0 ]] || exec </dev/null
 	if [[ -n $out_dir ]]; then
 		mkdir -p -- "$out_dir" || die "cannot make the folder for --out"
 		out_dir=$(realpath -- "$out_dir")
 	fi
 
-	helpers=() work_dir='' started=false interrupted=false
+	work_dir='' started=false interrupted=false
 	trap clean_up EXIT
 	trap 'on_signal INT 130' INT
 	trap 'on_signal TERM 143' TERM
@@ -48,11 +49,10 @@ make_work_dir() {
 start_helper() {
 	setsid setpriv --pdeathsig TERM "$@" <&0 8>&- &
 	helper=$!
-	helpers+=("$helper")
 }
 
 stop_helpers() {
-	local tries=100
+	local tries=100 running
 
 	# Given the chance, QEMU flushes the logs that --qemu asked for.
 	if [[ -n ${qemu:-} ]] && kill "$qemu" 2>/dev/null; then
@@ -60,10 +60,10 @@ stop_helpers() {
 			sleep 0.02
 		done
 	fi
-	if ((${#helpers[@]})); then
-		{ kill -KILL "${helpers[@]}"; wait "${helpers[@]}"; } 2>/dev/null || true
-	fi
-	helpers=() qemu=''
+	# Ask the shell: the id of one that ended long ago may be a stranger's now.
+	mapfile -t running <<<"$(jobs -pr)"
+	{ kill -KILL "${running[@]}" || true; wait; } 2>/dev/null
+	qemu=''
 }
 
 clean_up() {
@@ -151,17 +151,15 @@ boot() {
 }
 
 # await_message [DEADLINE]: sets message, or fails if QEMU has gone.
+# It polls, because bash 5.2 can crash if a trap exits during a timed read.
 await_message() {
-	local piece
-
-	message=
-	until read -r -t 0.2 -u "$from_guest" piece; do
-		message+=$piece
+	until read -t 0 -u "$from_guest"; do
 		kill -0 "$qemu" 2>/dev/null || return 1
 		[[ -z ${1:-} ]] || ((SECONDS < $1)) || return 1
 		check_progress
+		sleep 0.05 || true
 	done
-	message+=$piece
+	read -r -u "$from_guest" message
 }
 
 check_progress() {
@@ -191,7 +189,6 @@ run_command() {
 	started=true
 	# In a background job, reading the terminal fails rather than stops us.
 	env --ignore-signal=TTIN setpriv --pdeathsig TERM cat <&0 >&8 2>/dev/null &
-	helpers+=("$!")
 	exec 8>&-
 
 	await_message || guest_failed "the guest's kernel crashed or stopped"
