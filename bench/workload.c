@@ -5,6 +5,7 @@
  *
  *	workload REPORT latency SIZE THREADS
  *	workload REPORT paced READS_PER_MS MS [TRACER_OUTPUT]
+ *	workload relax
  *
  * It runs as SCHED_FIFO, so a tracer's reader or worker runs only while it
  * sleeps, and never inside a sample.
@@ -136,6 +137,8 @@ static void *sample_reads(void *argument)
 	for (int i = 0; i < SAMPLES; i++) {
 		if (i % BATCH == 0)
 			sleep_until(next += BATCH_PAUSE);
+		/* Emulated CPUs take turns here, rather than in a sample. */
+		_mm_pause();
 		reader->samples[i] = timed_read(reader);
 	}
 	for (int i = 0; i < LONE_SAMPLES; i++) {
@@ -280,6 +283,15 @@ static void run_paced(FILE *report, long per_ms, long ms, const char *output)
 	fprintf(report, "written %ld\n", written);
 }
 
+/* For start_cpus() in lib/machine.sh.  A pause is slow to emulate. */
+static _Noreturn void relax(void)
+{
+	for (;;) {
+		_mm_pause();
+		sleep_until(now() + MS / 10);
+	}
+}
+
 static long number(const char *text, long max)
 {
 	char *end;
@@ -294,6 +306,8 @@ int main(int argc, char **argv)
 {
 	FILE *report;
 
+	if (argc == 2 && strcmp(argv[1], "relax") == 0)
+		relax();
 	if (argc < 5)
 		errx(2, "usage: REPORT latency SIZE THREADS\n"
 			"   or: REPORT paced READS_PER_MS MS [TRACER_OUTPUT]");

@@ -9,7 +9,7 @@ describe_machine() {
 	local description kernel=${BENCH_KERNEL:-cloud}
 
 	case $machine in
-	icount) unit=instructions vm_options=(--icount) ;;
+	icount) unit=instructions vm_options=(--icount --append maxcpus=1) ;;
 	kvm) unit=cycles vm_options=(--accel kvm) ;;
 	native) unit=cycles ;;
 	*) die "BENCH_MACHINE takes icount, kvm or native, not '$machine'" ;;
@@ -35,7 +35,7 @@ describe_machine() {
 on_machine() {
 	local command=("$bench/run" --measure "$work" "${@:2}") name
 
-	for name in part unit lttng chosen_tracers chosen_workloads; do
+	for name in machine part unit lttng chosen_tracers chosen_workloads; do
 		printf '%s=%q\n' "$name" "${!name}"
 	done >"$work/settings"
 	if [[ $machine == native ]]; then
@@ -44,6 +44,20 @@ on_machine() {
 		"$vm" "${vm_options[@]}" --cpus "$1" --memory 2048 --out "$work" \
 			--timeout "$GUEST_SECONDS" -- "${command[@]}" </dev/null
 	fi
+}
+
+# When it counts instructions, QEMU 7.2 lets a second CPU run only if the first
+# halts or pauses, and the kernel does neither while it waits for one to start.
+# So the guest boots with one CPU, and starts the rest beside a task that pauses.
+start_cpus() {
+	local switches=(/sys/devices/system/cpu/cpu[1-9]*/online) switch
+
+	[[ -e ${switches[0]} ]] || return 0
+	taskset -c 0 "$scratch/workload" relax &
+	for switch in "${switches[@]}"; do
+		echo 1 >"$switch"
+	done
+	kill $!
 }
 
 # measure WORK FUNCTION [ARG]...: the far end of on_machine.
@@ -61,5 +75,6 @@ measure() {
 
 	# Readers share the workload's CPU, whose busy time is the whole cost.
 	taskset -pc 0 $$ >/dev/null
+	[[ $machine != icount ]] || start_cpus
 	"${@:2}"
 }

@@ -16,7 +16,7 @@ burst_run() {
 burst_measure() {
 	# Real-time throttling would let the reader in during an emulated burst.
 	# On hardware a burst is over much sooner.
-	[[ $unit != instructions ]] || echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	[[ $machine != icount ]] || echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 	each_case burst_case "${BURST_CASES[@]}"
 }
 

@@ -24,7 +24,7 @@ load_case() {
 	# What was still in a buffer has not been paid for.  perf and LTTng keep
 	# some until they stop, but spend next to nothing on writing it.
 	if [[ ! $1 =~ ^(perf|lttng)$ ]] &&
-		((${report[written]} * 100 < $(stat -c %s "$output") * 99)); then
+		((report["written"] * 100 < $(stat -c %s "$output") * 99)); then
 		die "$1 had not written its output when the count ended"
 	fi
 	record "$1" "$2" whole \
@@ -34,14 +34,14 @@ load_case() {
 
 # The reads per ms that would keep the CPU 97% busy, going by the last trace.
 ceiling() {
-	echo $((report[wanted] * 970000 / ${report[busy_ns]}))
+	echo $((report[wanted] * 970000 / report["busy_ns"]))
 }
 
 # A buffer can hide a reader that falls behind for as long as a trial lasts.  So
 # a rate is held only if the work, backlog included, also fitted in that time.
 rate_held() {
 	trace "$1" "$2" paced "$3" "$TRIAL_MS" "$output"
-	((report[arrived] == report[wanted] && ${report[busy_ns]} <= TRIAL_MS * 1000000))
+	((report[arrived] == report[wanted] && report["busy_ns"] <= TRIAL_MS * 1000000))
 }
 
 # Follows the ceiling up, since batches get cheaper as they grow, and bisects

@@ -47,7 +47,7 @@ scale_points() {
 
 points_case() {
 	measure_hit "$1" "$2"
-	((${report[kprobes]} == ${2#*-})) ||
+	((report["kprobes"] == ${2#*-})) ||
 		die "$1 $2: the kernel had ${report[kprobes]} kprobes"
 	record "$1" "$2" median "${report[median]}" "$unit"
 }

@@ -55,11 +55,11 @@ kprobe_steps() {
 	measure_hit kprobe queue
 	record kprobe "$1" collect $((collected - $2)) "$unit"
 	record kprobe "$1" queue $((report[median] - collected)) "$unit"
-	record kprobe "$1" wake $((${report[lone]} - report[median])) "$unit"
+	record kprobe "$1" wake $((report["lone"] - report[median])) "$unit"
 }
 
 deferred_steps() {
 	measure_hit deferred "$1"
 	record deferred "$1" collect $((report[median] - $2)) "$unit"
-	record deferred "$1" wake $((${report[lone]} - report[median])) "$unit"
+	record deferred "$1" wake $((report["lone"] - report[median])) "$unit"
 }
