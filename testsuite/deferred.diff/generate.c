@@ -293,8 +293,13 @@ static void hit_assignment(const struct scope *scope)
 static void mixed_assignment(const struct scope *scope)
 {
 	if (roll(4)) {
-		printf("%s ", ONE_OF("m0 =", "m1 +=", "g0 +=", "g1 ^=",
-				     "table[h0 & 7] +="));
+		/* A store in an array faults or not as other hits have filled
+		 * it. */
+		if (scope->widest == MIXED && !roll(4))
+			printf("table[h0 & 7] += ");
+		else
+			printf("%s ",
+			       ONE_OF("m0 =", "m1 +=", "g0 +=", "g1 ^="));
 		number(scope, any_kind(scope), EXPRESSION_DEPTH);
 	} else {
 		printf("%s ", ONE_OF("ms =", "ms .=", "last_text ="));
