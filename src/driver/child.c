@@ -120,11 +120,19 @@ static int attend(struct child *child)
 			read_messages(child);
 		if (child->sources[SHIM].revents) {
 			finish_messages(child);
-			shim_release(child->shim);
+			if (filter_vetoes(child->filter)) {
+				child->sources[SHIM].fd = -1;
+				kill(child->pid, SIGTERM);
+			} else {
+				shim_release(child->shim);
+			}
 		}
 	}
 	finish_messages(child);
-	return status;
+	if (!filter_vetoes(child->filter))
+		return status;
+	complain("stopping, as -W makes a warning fatal");
+	return STATUS_FAILED;
 }
 
 static int run(struct child *child, char *const *argv, char *const *env,

@@ -10,6 +10,7 @@ struct filter {
 	GHashTable *seen;
 	bool dropping; /* the last message went, so its sequel goes too */
 	bool dropped_any, warned;
+	bool vetoed;
 };
 
 struct filter *filter_new(const struct filter_rules *rules)
@@ -80,12 +81,13 @@ static void judge(struct filter *filter, GString *line, GString *source,
 		return;
 	if (!source || line->str[0] == ' ')
 		filter->dropping = false;
-	else if (is_warning(source) && ours && !filter->rules.fatal_warnings)
+	else if (is_warning(source) && ours)
 		filter->dropping = true;
 	else
 		filter->dropping = is_repeat(filter, line);
 	filter->dropped_any |= filter->dropping;
 	filter->warned |= !filter->dropping && is_warning(source);
+	filter->vetoed |= filter->warned && filter->rules.fatal_warnings;
 }
 
 static void end_message(struct filter *filter, bool has_excerpt)
@@ -158,6 +160,11 @@ void filter_feed(struct filter *filter, const char *bytes, size_t length)
 		bytes = newline + 1;
 	}
 	g_string_append_len(filter->partial, bytes, end - bytes);
+}
+
+bool filter_vetoes(const struct filter *filter)
+{
+	return filter && filter->vetoed;
 }
 
 bool filter_waiting(const struct filter *filter)

@@ -8,7 +8,7 @@
 struct filter_rules {
 	const struct remap *remap; /* NULL if the script was not rewritten */
 	GHashTable *renames;	   /* text to replace, wherever it stands */
-	bool fatal_warnings;	   /* -W: even ours must show, as the cause */
+	bool fatal_warnings;	   /* -W, which stap was not given */
 	bool hide_run;		   /* stap's pass 5 is not the real run */
 };
 
@@ -23,5 +23,8 @@ void filter_feed(struct filter *filter, const char *bytes, size_t length);
 bool filter_waiting(const struct filter *filter);
 
 void filter_flush(struct filter *filter);
+
+/* Tells whether a warning has been shown that -W makes fatal. */
+bool filter_vetoes(const struct filter *filter);
 
 #endif

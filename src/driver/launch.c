@@ -80,7 +80,8 @@ static int run_stap(struct job *job, const char *staprun, bool for_guest)
 {
 	struct filter_rules rules = {
 		.renames = job->renames,
-		.fatal_warnings = options_find(&job->options, 'W'),
+		.fatal_warnings = job_is_rewritten(job) &&
+				  options_find(&job->options, 'W'),
 		.hide_run = for_guest,
 	};
 	struct shim shim = { 0 };
@@ -96,6 +97,9 @@ static int run_stap(struct job *job, const char *staprun, bool for_guest)
 		remap = remap_new(job->translation, job->request.output_name,
 				  job->request.scripts[0].name);
 	rules.remap = remap;
+	/* stap warns of each body whose probe point this kernel lacks. */
+	if (rules.fatal_warnings)
+		options_drop(&job->options, 'W');
 	g_hash_table_insert(job->renames, g_strdup(shim.path),
 			    g_strdup(staprun));
 	filter = filter_new(&rules);

@@ -64,6 +64,21 @@ static bool is_space(int c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* Most of a tapset is comments, so pass over those a line at a time. */
+static void skip_through(struct lexer *lexer, const char *end)
+{
+	const struct source *source = lexer->source;
+
+	while (peek(lexer, 0) != EOF && !looking_at(lexer, end)) {
+		skip(lexer);
+		if (!*lexer->pasted)
+			lexer->at += strcspn(source->text + lexer->at,
+					     end[0] == '*' ? "*\n" : "\n");
+	}
+	for (size_t i = 0; end[i]; i++)
+		skip(lexer);
+}
+
 static bool skip_space(struct lexer *lexer)
 {
 	for (bool skipped = false;; skipped = true) {
@@ -72,16 +87,11 @@ static bool skip_space(struct lexer *lexer)
 		if (is_space(c)) {
 			skip(lexer);
 		} else if (c == '#' || looking_at(lexer, "//")) {
-			while (c != EOF && c != '\n')
-				c = skip(lexer);
+			skip_through(lexer, "\n");
 		} else if (looking_at(lexer, "/*")) {
 			skip(lexer);
 			skip(lexer);
-			while (peek(lexer, 0) != EOF &&
-			       !looking_at(lexer, "*/"))
-				skip(lexer);
-			skip(lexer);
-			skip(lexer);
+			skip_through(lexer, "*/");
 		} else {
 			return skipped;
 		}
@@ -153,9 +163,17 @@ static const char *scan_embedded(struct lexer *lexer)
 {
 	take(lexer);
 	take(lexer);
-	while (!looking_at(lexer, "%}"))
+	while (!looking_at(lexer, "%}")) {
+		const char *rest;
+		size_t plain;
+
 		if (take(lexer) == EOF)
 			return "this embedded C has no closing '%}'";
+		rest = lexer->source->text + lexer->at;
+		plain = *lexer->pasted ? 0 : strcspn(rest, "%\n");
+		g_string_append_len(lexer->text, rest, (gssize)plain);
+		lexer->at += plain;
+	}
 	take(lexer);
 	take(lexer);
 	return NULL;

@@ -79,6 +79,8 @@ static void define(struct preprocessor *pp, const struct token *keyword)
 	}
 	macro->library = g_str_has_suffix(pp->source->name, ".stpm") &&
 			 pp->source->origin != FROM_USER;
+	each(token, macro->body)
+		token->library_macro = macro->library;
 	if (!g_hash_table_insert(pp->source->macros, (char *)name->text, macro))
 		fail(pp->unit, name,
 		     "macro '@%s' is already defined in this file", name->text);
@@ -130,7 +132,7 @@ static struct token *placed_at(struct unit *unit, const struct token *token,
 	copy->kind = token->kind;
 	copy->text = token->text;
 	copy->after_space = token->after_space;
-	copy->library_macro = true;
+	copy->library_macro = token->library_macro;
 	return copy;
 }
 
@@ -165,7 +167,8 @@ static void expand(struct preprocessor *pp, const struct token *call,
 			list_append(pp->unit, &tokens, argument);
 		else
 			list_add(pp->unit, &tokens,
-				 macro->library ?
+				 macro->library && call->source->origin ==
+							   FROM_USER ?
 					 placed_at(pp->unit, token, call) :
 					 token);
 		if (pp->expanded + tokens.count > MAX_TOKENS)

@@ -33,7 +33,7 @@ enum origin {
 
 struct source {
 	const char *name;
-	const char *text;
+	const char *text; /* a NUL follows it */
 	size_t length;
 	enum origin origin;
 	const char *tail; /* a tapset's path below its folder */
