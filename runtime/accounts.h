@@ -35,20 +35,29 @@ static inline struct dfr_cpu *dfr_cpu_or_any(int number)
 	return dfr_cpus[number] ?: dfr_cpus[DFR_ANY_CPU];
 }
 
-static noinline void dfr_count_lost(struct dfr_cpu *cpu,
-				    const struct dfr_site *site,
-				    enum dfr_cause cause, long count)
+/* The counts are exact.  Racing callers may leave the time span a little off.
+ */
+static void dfr_count_lost_at(struct dfr_cpu *cpu, const struct dfr_site *site,
+			      enum dfr_cause cause, long count, u64 stamp)
 {
 	struct dfr_account *account = &cpu->accounts[site->index];
-	u64 now = dfr_clock();
+	u64 first = READ_ONCE(account->gap_first);
 
-	if (!READ_ONCE(account->gap_first))
-		WRITE_ONCE(account->gap_first, now);
-	WRITE_ONCE(account->gap_last, now);
+	if (!first || stamp < first)
+		WRITE_ONCE(account->gap_first, stamp);
+	if (!first || stamp > READ_ONCE(account->gap_last))
+		WRITE_ONCE(account->gap_last, stamp);
 	atomic_long_add(count, &account->lost[cause]);
 	/* The total says when to search the accounts, so it comes second. */
 	smp_mb__after_atomic();
 	atomic_long_add(count, &cpu->lost);
+}
+
+static noinline void dfr_count_lost(struct dfr_cpu *cpu,
+				    const struct dfr_site *site,
+				    enum dfr_cause cause, long count)
+{
+	dfr_count_lost_at(cpu, site, cause, count, dfr_clock());
 }
 
 static inline struct dfr_site *dfr_record_site(const struct dfr_record *record)

@@ -100,7 +100,7 @@ static void dfr_run_handler(const struct dfr_site *body,
 			c->last_error =
 				"this SystemTap merged or removed a deferred body";
 		if (unlikely(replay->output_lost))
-			this_cpu_ptr(_stp_log_pcpu)->len = 0;
+			dfr_log(raw_smp_processor_id())->len = 0;
 		here->body = NULL;
 		c->dfr_body = NULL;
 		if (unlikely(c->last_error))
@@ -113,14 +113,19 @@ static void dfr_run_handler(const struct dfr_site *body,
 
 static void dfr_note_lag(struct dfr_worker *worker, struct dfr_replay *replay)
 {
+	/* The raw clock is a kernel function, which the script may probe. */
+	struct dfr_frame *frame = dfr_clock_cycles ? NULL : dfr_own_begin();
+
 	replay->lag = max_t(s64, dfr_clock() - replay->record.stamp, 0);
+	if (!dfr_clock_cycles)
+		dfr_own_end(frame);
 	worker->bodies++;
 	worker->lag_sum += replay->lag;
 	worker->lag_max = max(worker->lag_max, replay->lag);
 }
 
-/* May sleep. */
-static void dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
+/* May sleep.  False if the hit was lost after all. */
+static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 			   const struct dfr_record *record)
 {
 	const struct dfr_site *site = dfr_record_site(record);
@@ -141,7 +146,7 @@ static void dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 		body = dfr_bodies[site->shape->body];
 	}
 	replay.cursor = replay.tape;
-	mm = dfr_late_begin(&replay);
+	mm = dfr_late_begin(worker, &replay);
 	dfr_note_lag(worker, &replay);
 	/*
 	 * A body is one function call, so it takes its locks before its first
@@ -154,12 +159,15 @@ static void dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	} while (unlikely(replay.locked_out) && --attempts);
 	dfr_late_end(mm);
 
-	if (unlikely(replay.locked_out))
-		dfr_count_lost(cpu, site, DFR_LOCK_TIMEOUT, 1);
-	else if (unlikely(replay.output_lost))
-		dfr_count_lost(cpu, site, DFR_RELAY_FULL, 1);
-	else
-		cpu->accounts[site->index].run++;
+	if (unlikely(replay.locked_out || replay.output_lost)) {
+		dfr_count_lost_at(cpu, site,
+				  replay.locked_out ? DFR_LOCK_TIMEOUT :
+						      DFR_RELAY_FULL,
+				  1, record->stamp);
+		return false;
+	}
+	cpu->accounts[site->index].run++;
+	return true;
 }
 
 /* Gives back what a record holds, whether or not its body ran. */

@@ -25,45 +25,71 @@ static void dfr_announce(struct dfr_cpu *cpu, const struct dfr_gap *gap)
 	}
 }
 
+/* When the site's first loss that is not yet told happened, or U64_MAX. */
+static u64 dfr_gap_start(const struct dfr_account *account)
+{
+	int cause;
+
+	for (cause = 0; cause < DFR_CAUSES; cause++)
+		if (atomic_long_read(&account->lost[cause]) !=
+		    account->reported[cause])
+			return READ_ONCE(account->gap_first) ?:
+				       READ_ONCE(account->gap_last);
+	return U64_MAX;
+}
+
 static void dfr_announce_site(struct dfr_cpu *cpu, const struct dfr_site *site)
 {
 	struct dfr_account *account = &cpu->accounts[site->index];
 	struct dfr_gap gap = { .point = site->point };
+	long counts[DFR_CAUSES];
+	u64 first;
+
+	/* Take all before any handler runs, as the losses may be going on. */
+	for (gap.cause = 0; gap.cause < DFR_CAUSES; gap.cause++) {
+		counts[gap.cause] =
+			atomic_long_read(&account->lost[gap.cause]) -
+			account->reported[gap.cause];
+		account->reported[gap.cause] += counts[gap.cause];
+		cpu->lost_reported += counts[gap.cause];
+	}
+	gap.last = READ_ONCE(account->gap_last);
+	first = xchg(&account->gap_first, 0);
+	gap.first = first && first < gap.last ? first : gap.last;
 
 	for (gap.cause = 0; gap.cause < DFR_CAUSES; gap.cause++) {
-		gap.count = atomic_long_read(&account->lost[gap.cause]) -
-			    account->reported[gap.cause];
-		if (!gap.count)
-			continue;
-		account->reported[gap.cause] += gap.count;
-		if (!gap.last) {
-			u64 first = xchg(&account->gap_first, 0);
-
-			gap.last = READ_ONCE(account->gap_last);
-			gap.first =
-				first && first < gap.last ? first : gap.last;
-		}
-		dfr_announce(cpu, &gap);
+		gap.count = counts[gap.cause];
+		if (gap.count)
+			dfr_announce(cpu, &gap);
 	}
 }
 
-/* The first worker also speaks for the CPUs that have none. */
-static void dfr_announce_gaps(struct dfr_worker *worker)
+/*
+ * Tells of the gaps that began before a stamp, and returns when the next one
+ * did, or U64_MAX.  The first worker also speaks for the CPUs that have none.
+ */
+static u64 dfr_announce_gaps(struct dfr_worker *worker, u64 before)
 {
+	u64 next = U64_MAX;
 	struct dfr_cpu *cpu;
 	int i;
 
 	if (!dfr_has_loss_handlers)
-		return;
+		return next;
 	dfr_for_each_cpu(cpu, i) {
-		long lost = atomic_long_read_acquire(&cpu->lost);
 		unsigned int site;
 
 		if ((cpu->worker ?: dfr_workers) != worker ||
-		    lost == cpu->lost_reported)
+		    atomic_long_read_acquire(&cpu->lost) == cpu->lost_reported)
 			continue;
-		cpu->lost_reported = lost;
-		for (site = 0; site < dfr_site_count; site++)
-			dfr_announce_site(cpu, &dfr_sites[site]);
+		for (site = 0; site < dfr_site_count; site++) {
+			u64 start = dfr_gap_start(&cpu->accounts[site]);
+
+			if (start < before)
+				dfr_announce_site(cpu, &dfr_sites[site]);
+			else
+				next = min(next, start);
+		}
 	}
+	return next;
 }

@@ -20,6 +20,7 @@
 #include "backtrace.c"
 #include "hit.h"
 #include "locations.c"
+#include "control.c"
 #include "output.c"
 #include "late.c"
 #include "body.c"

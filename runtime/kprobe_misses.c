@@ -4,40 +4,45 @@
 static struct stap_kprobe_probe *dfr_kprobes;
 static size_t dfr_kprobe_count;
 
+/* total is the kernel's count, and *taken how much of it we have seen. */
 static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
-			    enum dfr_cause cause, long count)
+			    enum dfr_cause cause, unsigned long total,
+			    unsigned long *taken)
 {
-	if (count)
+	/* Unloading the probed module zeroes the count; stap reports that. */
+	long count = total >= *taken ? total - *taken : total;
+
+	*taken = total;
+	/* A miss is charged to every kprobe at its address, armed or not. */
+	if (count && kprobe->probe->cond_enabled)
 		dfr_count_lost(dfr_cpus[DFR_ANY_CPU],
 			       &dfr_sites[kprobe->probe->index], cause, count);
 }
 
-/*
- * Process context.  The kernel's counters are plain integers, so they are only
- * read; the accounts hold how much of each has been taken over.
- */
+/* Process context.  The kernel's counters are plain integers, so only read. */
 static void dfr_kprobes_collect(void)
 {
-	struct dfr_account *accounts = dfr_cpus[DFR_ANY_CPU]->accounts;
 	size_t i;
 
-	mutex_lock(&module_refresh_mutex);
+	/* Arming a probe holds this for long, and bodies must not wait for it.
+	 */
+	if (!READ_ONCE(dfr_open))
+		mutex_lock(&module_refresh_mutex);
+	else if (!mutex_trylock(&module_refresh_mutex))
+		return;
 	for (i = 0; i < dfr_kprobe_count; i++) {
 		const struct stap_kprobe_probe *kprobe = &dfr_kprobes[i];
 		struct kretprobe *krp = &kprobe->kprobe->u.krp;
-		atomic_long_t *lost = accounts[kprobe->probe->index].lost;
-		/* A kretprobe starts with its kprobe, so this serves both. */
-		long missed = READ_ONCE(kprobe->kprobe->u.kp.nmissed);
-		long no_instance =
-			kprobe->return_p ? READ_ONCE(krp->nmissed) : 0;
+		struct dfr_site *site = &dfr_sites[kprobe->probe->index];
 
-		/* Unloading the probed module zeroes them; stap reports that.
-		 */
-		missed -= atomic_long_read(&lost[DFR_KPROBE_MISS]);
-		no_instance -= atomic_long_read(&lost[DFR_KRETPROBE_MISS]);
-		dfr_move_misses(kprobe, DFR_KPROBE_MISS, max(missed, 0L));
-		dfr_move_misses(kprobe, DFR_KRETPROBE_MISS,
-				max(no_instance, 0L));
+		/* A kretprobe starts with its kprobe, so this serves both. */
+		dfr_move_misses(kprobe, DFR_KPROBE_MISS,
+				READ_ONCE(kprobe->kprobe->u.kp.nmissed),
+				&site->kprobe_misses);
+		if (kprobe->return_p)
+			dfr_move_misses(kprobe, DFR_KRETPROBE_MISS,
+					READ_ONCE(krp->nmissed),
+					&site->kretprobe_misses);
 	}
 	mutex_unlock(&module_refresh_mutex);
 }

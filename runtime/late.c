@@ -35,7 +35,8 @@ static bool dfr_page_settled(struct mm_struct *mm, unsigned long address)
 	return got && got != -EBUSY;
 }
 
-static void dfr_prefetch(struct mm_struct *mm, const struct dfr_prefetch *range,
+/* False if a page did not come in time. */
+static bool dfr_prefetch(struct mm_struct *mm, const struct dfr_prefetch *range,
 			 unsigned long deadline)
 {
 	unsigned long page = range->address & PAGE_MASK;
@@ -43,31 +44,63 @@ static void dfr_prefetch(struct mm_struct *mm, const struct dfr_prefetch *range,
 
 	for (; page < end && page < TASK_SIZE_MAX; page += PAGE_SIZE) {
 		while (!dfr_page_settled(mm, page)) {
-			if (time_after(jiffies, deadline) ||
+			if (time_after_eq(jiffies, deadline) ||
 			    READ_ONCE(dfr_abandoned))
-				return;
+				return false;
 			schedule_timeout_uninterruptible(1);
 		}
 	}
+	return true;
+}
+
+/*
+ * Whether a wait for this address space has run out since the hit.  Its other
+ * queued hits get no wait of their own, or the time-outs would add up.
+ */
+static bool dfr_has_waited(const struct dfr_worker *worker,
+			   const struct mm_struct *mm, u64 stamp)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(worker->late_misses); i++)
+		if (worker->late_misses[i].mm == mm &&
+		    worker->late_misses[i].stamp > stamp)
+			return true;
+	return false;
+}
+
+static void dfr_note_wait(struct dfr_worker *worker, const struct mm_struct *mm)
+{
+	size_t slot =
+		worker->late_miss_count++ % ARRAY_SIZE(worker->late_misses);
+
+	worker->late_misses[slot] = (struct dfr_late_miss){ mm, dfr_clock() };
 }
 
 /* Returns the address space if it still exists, for dfr_late_end(). */
-static struct mm_struct *dfr_late_begin(const struct dfr_replay *replay)
+static struct mm_struct *dfr_late_begin(struct dfr_worker *worker,
+					const struct dfr_replay *replay)
 {
 	struct mm_struct *mm = dfr_record_mm(&replay->record);
 	const struct dfr_entry *entry;
-	unsigned long deadline;
+	unsigned long deadline = jiffies;
+	bool waited, came = true;
 	const u8 *at;
 
 	if (likely(!mm) || !mmget_not_zero(mm))
 		return NULL;
 	kthread_use_mm(mm);
-	deadline = jiffies + msecs_to_jiffies(DEFERRED_LATE_TIMEOUT_MS);
+	waited = dfr_has_waited(worker, mm, replay->record.stamp);
+	if (!waited)
+		deadline += msecs_to_jiffies(DEFERRED_LATE_TIMEOUT_MS);
 	for (at = replay->tape; at < replay->end; at = dfr_entry_end(entry)) {
 		entry = (const void *)at;
 		if (entry->kind == DFR_ENTRY_PREFETCH)
-			dfr_prefetch(mm, (const void *)entry->data, deadline);
+			came &= dfr_prefetch(mm, (const void *)entry->data,
+					     deadline);
 	}
+	if (!came && !waited)
+		dfr_note_wait(worker, mm);
 	return mm;
 }
 

@@ -72,12 +72,12 @@ static int dfr_cpu_alloc(int slot, bool ticks)
 		return -ENOMEM;
 	if (number < 0 || !per_cpu(contexts, number))
 		return 0;
-	return dfr_frames_alloc(cpu)					 ?:
-		       dfr_lane_alloc(cpu, DFR_LANE_MAIN, dfr_ring_size) ?:
-		       dfr_lane_alloc(cpu, DFR_LANE_NESTED, DFR_NESTED_LANE_SIZE) ?:
-		       ticks ?
-		       dfr_lane_alloc(cpu, DFR_LANE_TICKS, DFR_TICK_LANE_SIZE) :
-		       0;
+	if (dfr_frames_alloc(cpu) ||
+	    dfr_lane_alloc(cpu, DFR_LANE_MAIN, dfr_ring_size) ||
+	    dfr_lane_alloc(cpu, DFR_LANE_NESTED, DFR_NESTED_LANE_SIZE) ||
+	    (ticks && dfr_lane_alloc(cpu, DFR_LANE_TICKS, DFR_TICK_LANE_SIZE)))
+		return -ENOMEM;
+	return 0;
 }
 
 static void dfr_cpu_free(struct dfr_cpu *cpu)
@@ -101,6 +101,8 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 	INIT_DELAYED_WORK(&worker->work, dfr_work);
 	init_completion(&worker->drained);
 	worker->home = max(dfr_choose_home(near), 0);
+	worker->first_home = worker->home;
+	worker->output_cpu = worker->home;
 	worker->last_round = jiffies;
 	worker->relay_moved = jiffies;
 	worker->overwriting = dfr_recorder;
@@ -169,6 +171,9 @@ static void dfr_memory_free(void)
 	struct dfr_cpu **cpus = dfr_cpus;
 	unsigned int i;
 
+	/* A start that failed has had no drain. */
+	for (i = 0; i < dfr_worker_count; i++)
+		cancel_delayed_work_sync(&dfr_workers[i].work);
 	if (dfr_queue)
 		destroy_workqueue(dfr_queue);
 	dfr_queue = NULL;

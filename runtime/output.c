@@ -28,15 +28,6 @@ static void dfr_output_trim(struct _stp_log *log)
 }
 
 /* Worker, pinned. */
-static bool dfr_output_ready(void)
-{
-	struct rchan_buf *buf = dfr_relay_buffer(raw_smp_processor_id());
-
-	return dfr_relay_room(buf) >=
-	       buf->chan->n_subbufs * buf->chan->subbuf_size / 2;
-}
-
-/* Worker, pinned. */
 static void dfr_output_flush(void)
 {
 	struct dfr_frame *frame = dfr_own_begin();
@@ -45,6 +36,69 @@ static void dfr_output_flush(void)
 	_stp_print_flush();
 	_stp_runtime_entryfn_put_context(c);
 	dfr_own_end(frame);
+}
+
+/*
+ * Worker, pinned, before a body.  A body that prints less than half of the
+ * print buffer gets into one message, so no other CPU's output comes inside its
+ * lines.
+ */
+static bool dfr_output_ready(void)
+{
+	int cpu = raw_smp_processor_id();
+	struct rchan_buf *buf = dfr_relay_buffer(cpu);
+
+	if (dfr_log(cpu)->len > STP_BUFFER_SIZE / 2)
+		dfr_output_flush();
+	return dfr_relay_room(buf) >=
+		       buf->chan->n_subbufs * buf->chan->subbuf_size / 2 &&
+	       dfr_control_ready();
+}
+
+/* The reader has had all that is in the buffer once it has consumed so many. */
+static size_t dfr_relay_end(const struct rchan_buf *buf)
+{
+	size_t offset = READ_ONCE(buf->offset);
+
+	return READ_ONCE(buf->subbufs_produced) +
+	       (offset && offset <= buf->chan->subbuf_size);
+}
+
+/* Process context.  The stock timer wakes the readers of online CPUs only. */
+static bool dfr_relay_unread(struct rchan_buf *buf, size_t end)
+{
+	if ((ssize_t)(end - READ_ONCE(buf->subbufs_consumed)) <= 0)
+		return false;
+	if (!cpu_online(buf->cpu))
+		wake_up_interruptible(&buf->read_wait);
+	return true;
+}
+
+/*
+ * Worker, pinned.  After a move to another CPU, false until the output left on
+ * the last one has been read: stapio waits only two seconds for a missing part.
+ */
+static bool dfr_output_begin(struct dfr_worker *worker)
+{
+	int cpu = raw_smp_processor_id();
+
+	if (cpu != worker->output_cpu && worker->output_end &&
+	    dfr_reader_attached() &&
+	    dfr_relay_unread(dfr_relay_buffer(worker->output_cpu),
+			     worker->output_end))
+		return false;
+	worker->output_cpu = cpu;
+	return true;
+}
+
+static void dfr_output_end(struct dfr_worker *worker)
+{
+	dfr_output_flush();
+	/* The reader closes sub-buffers too, from this CPU. */
+	preempt_disable_notrace();
+	worker->output_end =
+		dfr_relay_end(dfr_relay_buffer(worker->output_cpu));
+	preempt_enable_notrace();
 }
 
 /* The reader's progress on all CPUs; false once it has read everything. */
@@ -56,22 +110,13 @@ static bool dfr_output_unread(size_t *consumed)
 	*consumed = 0;
 	for_each_possible_cpu(cpu) {
 		struct rchan_buf *buf = dfr_relay_buffer(cpu);
-		size_t offset;
 
 		if (!buf)
 			continue;
-		offset = READ_ONCE(buf->offset);
 		*consumed += READ_ONCE(buf->subbufs_consumed);
-		unread |= (offset && offset <= buf->chan->subbuf_size) ||
-			  READ_ONCE(buf->subbufs_produced) !=
-				  READ_ONCE(buf->subbufs_consumed);
+		unread |= dfr_relay_unread(buf, dfr_relay_end(buf));
 	}
 	return unread;
-}
-
-static inline bool dfr_reader_attached(void)
-{
-	return atomic_read(&_stp_ctl_attached);
 }
 
 /*

@@ -29,7 +29,7 @@ static noinline void dfr_dump(void)
 	u64 now = dfr_clock();
 	unsigned int i;
 
-	if (!dfr_recorder || !READ_ONCE(dfr_open))
+	if (!dfr_recorder || !READ_ONCE(dfr_open) || !dfr_can_wake())
 		return;
 	for (i = 0; i < dfr_worker_count; i++) {
 		struct dfr_worker *worker = &dfr_workers[i];

@@ -199,9 +199,12 @@ static void dfr_report(void)
 			steps_back += cpu->lanes[n].steps_back;
 	}
 	dfr_warn_about(&total, steps_back);
-	if (!dfr_reader_attached() && dfr_sum(total.lost, DFR_CAUSES))
-		pr_warn("%s: %ld deferred hits lost\n", THIS_MODULE->name,
-			dfr_sum(total.lost, DFR_CAUSES));
+	/* With no stapio to show the warnings, the kernel's log must do. */
+	if (!dfr_reader_attached() &&
+	    (dfr_sum(total.lost, DFR_CAUSES) || total.unrun[DFR_ABANDONED]))
+		pr_warn("%s: %ld deferred hits lost, %ld abandoned\n",
+			THIS_MODULE->name, dfr_sum(total.lost, DFR_CAUSES),
+			total.unrun[DFR_ABANDONED]);
 	if (!deferred_stats)
 		return;
 	dfr_say_hits(&total);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Start and end of a session.  Process context. */
+#include "compat/reader_cpu.h"
 
 /* The translator marks each probe's part through the alias that it goes by. */
 static void dfr_describe(unsigned int index, const char *name,
@@ -65,6 +66,8 @@ static int dfr_session_start(unsigned int count)
 	dfr_for_each_cpu(cpu, i)
 		if (cpu->frames)
 			per_cpu(dfr_this_cpu, i) = cpu;
+	dfr_keep_readers_bound();
+	dfr_control_reserve();
 	WRITE_ONCE(dfr_open, true);
 	return 0;
 }
@@ -86,6 +89,22 @@ static void dfr_session_close(void)
 		irq_work_sync(&cpu->wake);
 		irq_work_sync(&cpu->wake_later);
 	}
+}
+
+/*
+ * The end probes run in this task, and the stock code skips them without a word
+ * on a CPU that came online after the start.
+ */
+static void dfr_avoid_new_cpus(void)
+{
+	static struct cpumask usable;
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		if (dfr_can_host(cpu))
+			cpumask_set_cpu(cpu, &usable);
+	if (!cpumask_subset(cpu_online_mask, &usable))
+		set_cpus_allowed_ptr(current, &usable);
 }
 
 /* After the last hit and before the end probes. */
@@ -111,6 +130,7 @@ static void dfr_session_drain(void)
 		}
 		cancel_delayed_work_sync(&dfr_workers[i].work);
 	}
+	dfr_avoid_new_cpus();
 	/* The end probes cannot wait, so give them the whole relay. */
 	if (!dfr_abandoned && !dfr_output_wait())
 		WRITE_ONCE(dfr_abandoned, true);
@@ -120,12 +140,13 @@ static void dfr_session_drain(void)
 static void dfr_session_end(void)
 {
 	dfr_session_close();
+	dfr_control_release();
 	if (dfr_draining) {
 		size_t consumed;
+		bool unread = dfr_abandoned ? dfr_output_unread(&consumed) :
+					      !dfr_output_wait();
 
-		if (!dfr_abandoned)
-			dfr_output_wait();
-		if (dfr_reader_attached() && dfr_output_unread(&consumed))
+		if (unread && dfr_reader_attached())
 			_stp_warn(
 				"deferred: the reader stopped, so the end of the output is missing");
 		dfr_report();

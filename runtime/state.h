@@ -37,6 +37,7 @@ struct dfr_site {
 	const char *point;
 	void (*handler)(struct context *c);
 	atomic_t queued_ticks;
+	unsigned long kprobe_misses, kretprobe_misses; /* collected so far */
 };
 
 /* In a record's id: the inline half failed, and the payload says why. */
@@ -140,10 +141,17 @@ struct dfr_cpu {
 	struct dfr_replay *body; /* while a body runs here */
 };
 
+/* An address space that had a page not come in time. */
+struct dfr_late_miss {
+	const struct mm_struct *mm; /* only ever compared */
+	u64 stamp;		    /* when the wait ended */
+};
+
 struct dfr_worker {
 	struct delayed_work work;
 	struct dfr_merge merge;
 	int home; /* the CPU that it runs on, and whose relay buffer it fills */
+	int first_home; /* where it returns, after hotplug has moved it */
 	bool unfinished;
 	unsigned long last_round; /* jiffies */
 	struct completion drained;
@@ -151,6 +159,11 @@ struct dfr_worker {
 	/* Waiting for the reader. */
 	size_t relay_consumed;
 	unsigned long relay_moved; /* jiffies */
+	int output_cpu;		   /* whose relay buffer it filled last, */
+	size_t output_end;	   /* and up to which sub-buffer */
+
+	struct dfr_late_miss late_misses[8];
+	unsigned int late_miss_count;
 
 	/* The flight recorder. */
 	bool overwriting;
@@ -200,6 +213,13 @@ static bool dfr_open;
 static struct dfr_worker *dfr_workers;
 static unsigned int dfr_worker_count;
 static struct workqueue_struct *dfr_queue;
+
+/* The stock print buffer, whose pointer lacks the annotation for sparse. */
+static inline struct _stp_log *dfr_log(int cpu)
+{
+	return per_cpu_ptr((struct _stp_log __percpu __force *)_stp_log_pcpu,
+			   cpu);
+}
 
 static bool dfr_halted;	   /* a body called exit() */
 static bool dfr_draining;  /* the session is ending */

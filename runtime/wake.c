@@ -24,11 +24,12 @@ static void dfr_schedule(struct dfr_worker *worker, unsigned long delay)
 
 	/* Preemption is off, so a CPU that we see online stays so. */
 	if (!cpu_online(cpu))
-		cpu = raw_smp_processor_id();
-	if (delay)
+		cpu = cpumask_first(cpu_online_mask);
+	/* A doze must not put off a sooner run, nor keep one from being set. */
+	if (delay == DFR_DOZE)
 		queue_delayed_work_on(cpu, dfr_queue, &worker->work, delay);
 	else
-		mod_delayed_work_on(cpu, dfr_queue, &worker->work, 0);
+		mod_delayed_work_on(cpu, dfr_queue, &worker->work, delay);
 	dfr_own_end(frame);
 }
 
@@ -44,12 +45,30 @@ static void dfr_wake_later(struct irq_work *work)
 }
 
 /*
+ * Preemption is off.  An irq_work raised on a CPU's way down may never run, and
+ * the unload would wait for it.  Such a record waits for the next hit instead.
+ */
+static inline bool dfr_can_wake(void)
+{
+	return cpu_online(raw_smp_processor_id());
+}
+
+/* An interrupt that happens to land on stapio is not its doing. */
+static inline bool dfr_in_reader(void)
+{
+	return current->tgid == READ_ONCE(_stp_pid) && current->tgid &&
+	       !dfr_interrupt_depth(preempt_count());
+}
+
+/*
  * Any context.  The reader's hits must not wake the worker at once: it would
  * print, the reader would read, and so on for ever.
  */
 static noinline void dfr_attend_slow(struct dfr_cpu *cpu)
 {
-	if (current->tgid != READ_ONCE(_stp_pid)) {
+	if (!dfr_can_wake())
+		return;
+	if (!dfr_in_reader()) {
 		if (xchg(&cpu->attention, DFR_NOTICED) >= DFR_DOZING)
 			irq_work_queue(&cpu->wake);
 	} else if (cmpxchg(&cpu->attention, DFR_ASLEEP, DFR_DOZING) ==
@@ -70,6 +89,8 @@ static __always_inline void dfr_attend(struct dfr_cpu *cpu)
  */
 static void dfr_wake(struct dfr_cpu *cpu)
 {
+	if (!dfr_can_wake())
+		return;
 	WRITE_ONCE(cpu->attention, DFR_NOTICED);
 	irq_work_queue(&cpu->wake);
 }

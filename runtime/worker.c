@@ -17,7 +17,7 @@ enum dfr_outcome {
 static bool dfr_can_host(int cpu)
 {
 	return cpu_online(cpu) && dfr_cpus[cpu] && dfr_cpus[cpu]->frames &&
-	       dfr_relay_buffer(cpu) && per_cpu_ptr(_stp_log_pcpu, cpu)->buf;
+	       dfr_relay_buffer(cpu) && dfr_log(cpu)->buf;
 }
 
 /* The first allowed CPU from wanted on; failing that any that will do, or -1.
@@ -59,11 +59,29 @@ static void dfr_mind_reader(struct dfr_worker *worker, bool blocked)
 	}
 }
 
+/* With no bodies owed before them, the remaining gaps have their turn. */
+static enum dfr_outcome dfr_caught_up(struct dfr_worker *worker, u64 until)
+{
+	if (!dfr_has_loss_handlers || READ_ONCE(dfr_abandoned))
+		return DFR_CAUGHT_UP;
+	if (until == U64_MAX) {
+		if (!READ_ONCE(dfr_draining))
+			until = dfr_clock();
+		if (dfr_merge_pending(&worker->merge))
+			return DFR_CAUGHT_UP;
+	}
+	if (!dfr_output_ready())
+		return DFR_BLOCKED;
+	dfr_announce_gaps(worker, until);
+	return DFR_CAUGHT_UP;
+}
+
 /* One round of the merge, up to a stamp.  Pinned. */
 static enum dfr_outcome dfr_round(struct dfr_worker *worker, u64 until)
 {
 	unsigned long deadline = jiffies + DFR_SLICE;
 	struct dfr_source *source;
+	u64 next_gap = 0; /* zero while it is not known */
 
 	dfr_merge_begin(&worker->merge);
 	while ((source = dfr_merge_peek(&worker->merge))) {
@@ -71,21 +89,27 @@ static enum dfr_outcome dfr_round(struct dfr_worker *worker, u64 until)
 		const struct dfr_site *site = dfr_record_site(record);
 
 		if (record->stamp > until)
-			return DFR_CAUGHT_UP;
+			return dfr_caught_up(worker, until);
 		if (time_after(jiffies, deadline))
 			return DFR_MORE;
-		if (unlikely(dfr_bodies_stopped()))
+		if (unlikely(dfr_bodies_stopped())) {
 			dfr_count_unrun(source->owner, site, DFR_BACKLOG);
-		else if (unlikely(READ_ONCE(dfr_abandoned)))
+		} else if (unlikely(READ_ONCE(dfr_abandoned))) {
 			dfr_count_unrun(source->owner, site, DFR_ABANDONED);
-		else if (likely(dfr_output_ready()))
-			dfr_run_record(worker, source->owner, record);
-		else
+		} else if (unlikely(!dfr_output_ready())) {
 			return DFR_BLOCKED;
+		} else if (unlikely(record->stamp > next_gap)) {
+			/* A handler may exit, so look at this record anew. */
+			next_gap = dfr_announce_gaps(worker, record->stamp);
+			continue;
+		} else if (!dfr_run_record(worker, source->owner, record)) {
+			next_gap = 0;
+		}
 		dfr_release_record(record);
 		dfr_merge_consume(&worker->merge);
 	}
-	return worker->merge.heap_count ? DFR_MORE : DFR_CAUGHT_UP;
+	return worker->merge.heap_count ? DFR_MORE :
+					  dfr_caught_up(worker, until);
 }
 
 static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
@@ -102,21 +126,24 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 	/* Output waits in a per-CPU buffer, so hold off hotplug until it is
 	 * out. */
 	migrate_disable();
-	if (!dfr_can_host(worker->home)) {
-		int home = dfr_choose_home(0);
+	if (worker->home != worker->first_home || !dfr_can_host(worker->home)) {
+		int home = dfr_choose_home(worker->first_home);
 
 		if (home >= 0)
 			WRITE_ONCE(worker->home, home);
 	}
-	if (dfr_can_host(raw_smp_processor_id())) {
+	if (dfr_can_host(raw_smp_processor_id()) && dfr_output_begin(worker)) {
 		outcome = dfr_round(worker, until);
-		if (outcome != DFR_BLOCKED && !READ_ONCE(dfr_abandoned))
-			dfr_announce_gaps(worker);
-		dfr_output_flush();
+		dfr_output_end(worker);
 	} else if (READ_ONCE(dfr_abandoned)) {
 		outcome = dfr_round(worker, until);
 	}
 	migrate_enable();
+	/* A body changed a probe's condition; stock entry code does the same.
+	 */
+	if (atomic_read(session_state()) == STAP_SESSION_RUNNING &&
+	    atomic_cmpxchg(&need_module_refresh, 1, 0))
+		schedule_work(&module_refresher_work);
 	dfr_mind_reader(worker, outcome == DFR_BLOCKED);
 	worker->last_round = jiffies;
 	worker->unfinished = outcome != DFR_CAUGHT_UP;
