@@ -21,15 +21,27 @@ static void split_try(struct binder *b, const struct node *try)
 void note_failure(struct binder *b, bool body_only)
 {
 	for (struct construct *c = b->construct; c; c = c->outer) {
-		body_only |= c->kind == C_REGION;
+		/* A fault in a split try's own block ends it in both halves
+		 * alike. */
+		body_only |= c->kind == C_REGION && !c->node->facts->tried;
 		if (c->kind != C_TRY)
 			continue;
+		lower_saved(c->exit);
+		c->in_doubt |= body_only;
 		if (body_only)
 			split_try(b, c->node);
-		else
-			lower_saved(c->exit);
 		return;
 	}
+}
+
+/* The half cannot tell whether the body got this far in a try that is in doubt.
+ */
+static void note_doubt(struct binder *b, const struct node *node)
+{
+	for (struct construct *c = b->construct; c && c->kind != C_FUNCTION;
+	     c = c->outer)
+		if (c->kind == C_TRY && c->in_doubt)
+			list_add(b->h->unit, &c->doubtful, (void *)node);
 }
 
 /* A jump that leaves a region makes a region of what it cuts short. */
@@ -155,17 +167,25 @@ static void bind_conditional(struct binder *b, struct node *node)
 
 static void bind_try(struct binder *b, struct node *node)
 {
-	struct construct try = { C_TRY, node, b->construct,
-				 save_levels(b->h->unit, node), NULL };
+	struct construct try = { .kind = C_TRY,
+				 .node = node,
+				 .outer = b->construct,
+				 .exit = save_levels(b->h->unit, node) };
+	const struct node *doubtful;
 	const struct token *hoisted = b->hoisted;
 	const struct node *variable = kid(node, 1);
 	bool split = kid(node, 0)->facts->region;
 	struct levels *after_block;
 
+	kid(node, 0)->facts->tried = true;
 	b->construct = &try;
 	bind_kid(b, node, 0);
 	b->construct = try.outer;
 	node->facts->effects &= ~(unsigned int)E_RAISES;
+	if (split)
+		lower_current(try.exit);
+	each(doubtful, try.doubtful)
+		cap_levels(b->h->unit, doubtful, LATE);
 	after_block = save_levels(b->h->unit, node);
 	if (split)
 		b->hoisted = node->facts->blame;
@@ -176,6 +196,7 @@ static void bind_try(struct binder *b, struct node *node)
 	else if (variable)
 		split_try(b, node);
 	bind_kid(b, node, 2);
+	note_doubt(b, node);
 	/* The half runs a split try's handler every time, clobbering what it
 	 * sets. */
 	if (split)
@@ -235,7 +256,9 @@ static void bind_captured(struct binder *b, struct node *loop,
 
 static void bind_loop(struct binder *b, struct node *loop)
 {
-	struct construct c = { C_LOOP, loop, b->construct, NULL, NULL };
+	struct construct c = { .kind = C_LOOP,
+			       .node = loop,
+			       .outer = b->construct };
 	const struct token *hoisted = b->hoisted;
 	enum level control = b->control;
 
@@ -249,6 +272,7 @@ static void bind_loop(struct binder *b, struct node *loop)
 	else
 		bind_captured(b, loop, &c);
 	b->construct = c.outer;
+	note_doubt(b, loop);
 	b->control = control;
 	loop->facts->effects &= ~(unsigned int)E_LOOP_JUMP;
 	if (!(loop->facts->effects & (E_JUMP | E_RAISES)))
@@ -283,14 +307,19 @@ static void bind_assignment(struct binder *b, struct node *node)
 
 	if (!variable) {
 		bind_kids(b, node, 0);
+		/* An array may overflow. */
 		classify(b, node,
-			 (effects_of_node(node) & E_TARGET_WRITE) |
-				 E_GLOBAL_WRITE | E_FAIL);
+			 effects_of_node(node) | E_GLOBAL_WRITE |
+				 (kid(node, 0)->kind == N_INDEX &&
+						  node->kind != N_DELETE ?
+					  E_FAIL :
+					  0));
 		return;
 	}
 	bind_kids(b, node, !reads_its_target(node));
 	classify(b, node, effects_of_node(node));
 	facts->effects |= E_UNCLEAN;
+	note_doubt(b, node);
 	variable->from_hit |= facts->effects & E_READ;
 	variable->level = MIN(facts->level, b->control);
 }
@@ -318,7 +347,9 @@ static void bind_here(struct binder *b, struct node *node)
 
 void bind_node(struct binder *b, struct node *node)
 {
-	struct construct region = { C_REGION, node, b->construct, NULL, NULL };
+	struct construct region = { .kind = C_REGION,
+				    .node = node,
+				    .outer = b->construct };
 	struct facts *facts = node->facts;
 	bool is_region = facts->region;
 
@@ -334,7 +365,8 @@ void bind_node(struct binder *b, struct node *node)
 	if (!is_region)
 		return;
 	b->construct = region.outer;
-	cap_levels(b->h->unit, node, LATE);
+	if (!facts->tried)
+		cap_levels(b->h->unit, node, LATE);
 	facts->effects |= E_KEEP;
 }
 
@@ -352,8 +384,9 @@ static void start_scope(struct binder *b, struct scope *scope)
 void bind_clone(struct binder *b, struct node *call)
 {
 	struct scope *scope = call->facts->callee;
-	struct construct function = { C_FUNCTION, call, b->construct, NULL,
-				      NULL };
+	struct construct function = { .kind = C_FUNCTION,
+				      .node = call,
+				      .outer = b->construct };
 	const struct token *hoisted = b->hoisted;
 	const struct node *argument;
 

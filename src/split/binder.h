@@ -33,6 +33,10 @@ struct construct {
 	/* The levels with which the half arrives by break (or fault) and by
 	 * continue. */
 	struct levels *exit, *again;
+	/* A try: the body alone may have left by now, and what has run since.
+	 */
+	bool in_doubt;
+	struct list doubtful;
 };
 
 struct binder {

@@ -88,6 +88,14 @@ static bool can_read_at_hit(const struct binder *b, const struct node *node,
 	       !(effects & (E_MEMORY | E_USER | E_CLOCK));
 }
 
+static bool is_in_try(const struct binder *b)
+{
+	for (const struct construct *c = b->construct; c; c = c->outer)
+		if (c->kind == C_TRY)
+			return true;
+	return false;
+}
+
 void classify(struct binder *b, struct node *node, unsigned int effects)
 {
 	struct facts *facts = node->facts;
@@ -98,6 +106,9 @@ void classify(struct binder *b, struct node *node, unsigned int effects)
 	if (reads)
 		effects &= ~(unsigned int)E_RAISES;
 	else if ((effects & E_RAISES) && !(effects & (E_COSTLY | E_TOKENS)))
+		reads = true;
+	/* So is a division in a try, which may send control to the handler. */
+	if (node->kind == N_BINARY && (effects & E_FAIL) && is_in_try(b))
 		reads = true;
 	if (b->late && (effects & E_UNKNOWN_C))
 		effects = E_OUTPUT | E_FAIL | E_IMPURE;

@@ -84,6 +84,7 @@ struct facts {
 	bool prefetch;
 	bool late_clock; /* a call under @late that reads the time */
 	bool region, falls;
+	bool tried;	       /* the first block of a try */
 	bool leaves;	       /* a jump out of a region */
 	bool uncaptured;       /* a loop that the half cannot follow */
 	bool may_escape;       /* a loop that only the body may leave early */
