@@ -178,6 +178,9 @@ static bool worth_splitting(const struct binder *b, const struct node *call,
 	if ((effects & E_CLONE) ||
 	    (!stock && (effects & (E_TARGET_WRITE | E_UNKNOWN_C))))
 		return true;
+	if (b->h->eager && !stock && (effects & E_BODY_ONLY) &&
+	    !returns_nothing(b->h->library, call))
+		return true;
 	if (!reads || (effects & (E_TARGET_WRITE | E_UNKNOWN_C)))
 		return false;
 	if (effects & E_BODY_ONLY)

@@ -64,10 +64,32 @@ static void run_stages(void *data)
 	lay_out(h);
 }
 
-/* NULL on failure, with the complaint left in the unit. */
-struct handler *split_handler(struct library *library,
-			      const struct declaration *probe,
-			      const struct route *leaf, enum obstacle *obstacle)
+bool is_unasked_late(const struct node *node)
+{
+	return node->facts->role == R_LATE && !node->facts->requested &&
+	       node->facts->used;
+}
+
+static bool find_late(const struct node *node, void *data)
+{
+	const struct node **found = data;
+
+	if (!*found && is_unasked_late(node))
+		*found = node;
+	return !*found;
+}
+
+const struct node *first_late_read(const struct handler *h)
+{
+	const struct node *found = NULL;
+
+	walk(h->scope->body, find_late, &found);
+	return found;
+}
+
+static struct handler *new_handler(struct library *library,
+				   const struct declaration *probe,
+				   const struct route *leaf)
 {
 	struct handler *h = NEW(library->unit, struct handler);
 
@@ -75,8 +97,26 @@ struct handler *split_handler(struct library *library,
 	h->unit = library->unit;
 	h->probe = probe;
 	h->leaf = leaf;
-	if (attempt(h->unit, run_stages, h))
+	return h;
+}
+
+/* NULL on failure, with the complaint left in the unit. */
+struct handler *split_handler(struct library *library,
+			      const struct declaration *probe,
+			      const struct route *leaf, enum obstacle *obstacle)
+{
+	struct handler *h = new_handler(library, probe, leaf);
+	struct handler *eager;
+
+	if (!attempt(h->unit, run_stages, h)) {
+		*obstacle = h->obstacle;
+		return NULL;
+	}
+	if (!first_late_read(h))
 		return h;
-	*obstacle = h->obstacle;
-	return NULL;
+	/* The address may come from a function that is the body's in all else.
+	 */
+	eager = new_handler(library, probe, leaf);
+	eager->eager = true;
+	return attempt(h->unit, run_stages, eager) ? eager : h;
 }

@@ -122,6 +122,8 @@ struct handler {
 	const struct route *leaf;
 	const char *module; /* what a @cast here means by default; quoted */
 	bool user_space;
+	bool eager; /* split each of the user's functions that returns a value
+		     */
 	struct scope *scope;
 	struct list clones; /* of scopes */
 	unsigned int nodes;
@@ -159,6 +161,10 @@ G_NORETURN void refuse(struct handler *h, const struct node *node,
  * first. */
 void walk(const struct node *node,
 	  bool (*visit)(const struct node *node, void *data), void *data);
+
+/* A read that the body makes late without being asked to. */
+bool is_unasked_late(const struct node *node);
+const struct node *first_late_read(const struct handler *h);
 
 static inline bool is_conditional(const struct node *node)
 {

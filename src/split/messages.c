@@ -9,29 +9,6 @@ void warn_once(struct program *p, const struct token *token, const char *text)
 		report(p->translation->warnings, token, "warning", text);
 }
 
-static bool is_unasked_late(const struct node *node)
-{
-	return node->facts->role == R_LATE && !node->facts->requested &&
-	       node->facts->used;
-}
-
-static bool find_late(const struct node *node, void *data)
-{
-	const struct node **found = data;
-
-	if (!*found && is_unasked_late(node))
-		*found = node;
-	return !*found;
-}
-
-const struct node *first_late_read(const struct handler *h)
-{
-	const struct node *found = NULL;
-
-	walk(h->scope->body, find_late, &found);
-	return found;
-}
-
 static bool warn_of_late(const struct node *node, void *data)
 {
 	if (is_unasked_late(node))

@@ -54,8 +54,6 @@ void check_sharing(struct program *p);
 
 /* messages.c */
 void warn_once(struct program *p, const struct token *token, const char *text);
-/* The first read that the body makes late without being asked to, or NULL. */
-const struct node *first_late_read(const struct handler *h);
 void report_parts(struct program *p);
 
 /* explain.c */
