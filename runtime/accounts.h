@@ -35,7 +35,8 @@ static inline struct dfr_cpu *dfr_cpu_or_any(int number)
 	return dfr_cpus[number] ?: dfr_cpus[DFR_ANY_CPU];
 }
 
-/* The counts are exact.  Racing callers may leave the time span a little off.
+/*
+ * The counts are exact.  Racing callers may leave the time span a little off.
  */
 static void dfr_count_lost_at(struct dfr_cpu *cpu, const struct dfr_site *site,
 			      enum dfr_cause cause, long count, u64 stamp)

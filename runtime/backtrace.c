@@ -39,8 +39,10 @@ static __always_inline void dfr_put_stack(struct context *c, u32 id)
 }
 
 #ifdef STP_NEED_UNWIND_DATA
-/* Body.  Tries the stock unwinder on a made-up frame, of which it needs no
- * more. */
+/*
+ * Body.  Tries the stock unwinder on a made-up frame, of which it needs no
+ * more.
+ */
 static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
 {
 	static unsigned long scratch[1024];
@@ -48,7 +50,8 @@ static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
 	unsigned long *regs = (unsigned long *)&info->regs;
 	size_t i;
 
-	/* unwind() would warn each time, of a gap that our trace does not have.
+	/*
+	 * unwind() would warn each time, of a gap that our trace does not have.
 	 */
 	if (!_stp_kmod_sec_lookup(pc - call, NULL))
 		return false;

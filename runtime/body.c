@@ -21,27 +21,13 @@ static void dfr_context_reset(struct context *c, const struct dfr_site *site)
 	c->last_error = NULL;
 	c->nesting = -1;
 	c->kregs = NULL;
-	c->uregs = NULL;
-	c->sregs = NULL;
-	c->user_mode_p = 0;
-	c->full_uregs_p = 0;
+	dfr_context_forget(c);
 	c->probe_point = site->point;
 	c->probe_name = site->point;
 	c->probe_type = site->type;
 	memset(&c->ips, 0, sizeof(c->ips));
 #ifndef STAP_SUPPRESS_TIME_LIMITS_ENABLE
 	c->actionremaining = DEFERRED_MAXACTION;
-#endif
-#ifdef STAP_NEED_REGPARM
-	c->regparm = 0;
-#endif
-#ifdef STP_NEED_UNWIND_DATA
-	c->uwcache_user.state = uwcache_uninitialized;
-	c->uwcache_kernel.state = uwcache_uninitialized;
-#endif
-#ifdef STAP_NEED_CONTEXT_RETURNVAL
-	c->returnval_override_p = 0;
-	c->returnval_override = 0;
 #endif
 }
 

@@ -25,7 +25,8 @@ static noinline unsigned int dfr_control_backlog(void)
 	unsigned long flags;
 
 	stp_spin_lock_irqsave(&_stp_ctl_ready_lock, flags);
-	list_for_each(message, &_stp_ctl_ready_q) count++;
+	list_for_each(message, &_stp_ctl_ready_q)
+		count++;
 	stp_spin_unlock_irqrestore(&_stp_ctl_ready_lock, flags);
 	_stp_runtime_entryfn_put_context(c);
 	dfr_own_end(frame);

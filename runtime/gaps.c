@@ -18,7 +18,8 @@ static void dfr_announce(struct dfr_cpu *cpu, const struct dfr_gap *gap)
 		if (handler->kind != DFR_LOSS_HANDLER)
 			continue;
 		dfr_run_handler(handler, handler, &replay);
-		/* It may have done part of its work, so it cannot be run again.
+		/*
+		 * It may have done part of its work, so it cannot be run again.
 		 */
 		if (replay.locked_out)
 			atomic_inc(skipped_count());

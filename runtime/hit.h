@@ -76,8 +76,10 @@ static __always_inline void dfr_fill_budget(struct context *c)
 #endif
 }
 
-/* Clears what tapset functions leave in a context, as the stock entry code
- * does. */
+/*
+ * Clears what tapset functions leave in a context, as the stock entry code
+ * does.
+ */
 static __always_inline void dfr_context_forget(struct context *c)
 {
 	c->uregs = NULL;
@@ -246,8 +248,10 @@ static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
 		dfr_fail(frame, c->last_error, c->last_stmt);
 	else
 		failed = false;
-	/* The stock exit code would report it here, under the transport's
-	 * locks. */
+	/*
+	 * The stock exit code would report it here, under the transport's
+	 * locks.
+	 */
 	c->last_error = NULL;
 
 	if (frame->state == DFR_LOCKED_OUT)

@@ -30,7 +30,8 @@
 #include "memory.c"
 #include "session.c"
 
-/* An ordinary probe found the stock context taken, which stap does not count.
+/*
+ * An ordinary probe found the stock context taken, which stap does not count.
  */
 static noinline void dfr_turned_away(const struct dfr_site *site,
 				     const void *stack)

@@ -24,7 +24,8 @@ static void dfr_kprobes_collect(void)
 {
 	size_t i;
 
-	/* Arming a probe holds this for long, and bodies must not wait for it.
+	/*
+	 * Arming a probe holds this for long, and bodies must not wait for it.
 	 */
 	if (!READ_ONCE(dfr_open))
 		mutex_lock(&module_refresh_mutex);

@@ -18,7 +18,8 @@ static struct mm_struct *dfr_record_mm(const struct dfr_record *record)
 	return mm;
 }
 
-/* Starts the fault, but never waits for I/O, a lock or a userfaultfd handler.
+/*
+ * Starts the fault, but never waits for I/O, a lock or a userfaultfd handler.
  */
 static bool dfr_page_settled(struct mm_struct *mm, unsigned long address)
 {

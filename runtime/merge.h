@@ -26,8 +26,7 @@ struct dfr_source {
 struct dfr_merge {
 	const struct dfr_tag *tags;
 	struct dfr_source *sources;
-	struct dfr_source *
-		*heap; /* room for source_count; oldest stamp first */
+	struct dfr_source **heap; /* source_count slots; oldest first */
 	unsigned int source_count;
 	unsigned int heap_count;
 };
@@ -57,7 +56,8 @@ static inline void dfr_merge_begin(struct dfr_merge *merge)
 	struct dfr_source *source;
 	unsigned int i;
 
-	/* Each load acquires, so the second pass cannot run ahead of the first.
+	/*
+	 * Each load acquires, so the second pass cannot run ahead of the first.
 	 */
 	for (source = merge->sources; source < end; source++)
 		source->safe = dfr_ring_head(source->ring);

@@ -7,7 +7,8 @@
 /* Writer, with the ring full.  Tells whether there is room now. */
 static bool dfr_overwrite(struct dfr_cpu *cpu, struct dfr_ring *ring, u32 size)
 {
-	/* Pairs with the release that ends a dump, which hands over the tail.
+	/*
+	 * Pairs with the release that ends a dump, which hands over the tail.
 	 */
 	if (!smp_load_acquire(&cpu->worker->overwriting))
 		return false;

@@ -54,7 +54,8 @@ struct dfr_ring {
 	u64 tail_stamp;
 };
 
-/* What a short tag stands for.  Set before the tag's first record is written.
+/*
+ * What a short tag stands for.  Set before the tag's first record is written.
  */
 struct dfr_tag {
 	u32 id;
@@ -114,7 +115,8 @@ static noinline u32 *dfr_ring_stamp_slow(struct dfr_ring *ring, u32 *word,
 	return word + 3;
 }
 
-/* Whole words, and for a constant size no loop.  It may overrun by four bytes.
+/*
+ * Whole words, and for a constant size no loop.  It may overrun by four bytes.
  */
 static __always_inline void dfr_ring_copy(u8 *to, const u8 *from, size_t size)
 {

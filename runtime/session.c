@@ -46,7 +46,8 @@ static bool dfr_assign_tags(void)
 	return ticks;
 }
 
-/* Before the begin probes; the stock code lets no hit in until they are done.
+/*
+ * Before the begin probes; the stock code lets no hit in until they are done.
  */
 static int dfr_session_start(unsigned int count)
 {

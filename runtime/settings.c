@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Settings: a -D macro gives the default, and a module parameter overrides it.
+/*
+ * Settings: a -D macro gives the default, and a module parameter overrides it.
  */
 #include <linux/sched/isolation.h>
 

@@ -78,8 +78,7 @@ struct dfr_account {
 };
 
 enum dfr_half_state {
-	DFR_NOT_A_HIT, /* a false probe condition, or the entry side of @entry()
-			*/
+	DFR_NOT_A_HIT, /* a false condition, or the entry side of @entry() */
 	DFR_HIT,
 	DFR_LOCKED_OUT,
 	DFR_OVERFLOWED,

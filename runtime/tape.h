@@ -35,8 +35,7 @@ struct dfr_entry {
 #define DFR_LAST_READ 0xffff
 
 struct dfr_fault {
-	const char
-		*statement; /* the module's own text, NULL, or "" if unknown */
+	const char *statement; /* in the module, NULL, or "" if unknown */
 	u32 after;
 	char message[];
 } __packed;
@@ -197,7 +196,8 @@ static const struct dfr_entry *dfr_find(struct context *c, u32 id, u32 loop)
 	return NULL;
 }
 
-/* Body.  Raises the fault, if any, that stands for a read with no tape entry.
+/*
+ * Body.  Raises the fault, if any, that stands for a read with no tape entry.
  */
 static __always_inline void dfr_check(struct context *c, u32 id, u32 loop)
 {

@@ -17,7 +17,7 @@ struct dfr_tee {
 
 static inline void dfr_tee_begin(struct dfr_frame *frame)
 {
-	struct _stp_log *log = this_cpu_ptr(_stp_log_pcpu);
+	struct _stp_log *log = dfr_log(raw_smp_processor_id());
 	struct dfr_tee *tee = frame->tee;
 
 	local_irq_save(tee->irq_flags);
@@ -36,7 +36,7 @@ static inline void dfr_tee_begin(struct dfr_frame *frame)
 /* Gives the buffer back, if it is out.  Returns how many bytes were printed. */
 static inline unsigned int dfr_tee_end(struct dfr_frame *frame)
 {
-	struct _stp_log *log = this_cpu_ptr(_stp_log_pcpu);
+	struct _stp_log *log = dfr_log(raw_smp_processor_id());
 	struct dfr_tee *tee = frame->tee;
 	unsigned int printed = log->len;
 

@@ -85,7 +85,8 @@ static __always_inline void dfr_attend(struct dfr_cpu *cpu)
 		dfr_attend_slow(cpu);
 }
 
-/* Any context.  Makes the worker run even if only the reader has been active.
+/*
+ * Any context.  Makes the worker run even if only the reader has been active.
  */
 static void dfr_wake(struct dfr_cpu *cpu)
 {

@@ -20,7 +20,8 @@ static bool dfr_can_host(int cpu)
 	       dfr_relay_buffer(cpu) && dfr_log(cpu)->buf;
 }
 
-/* The first allowed CPU from wanted on; failing that any that will do, or -1.
+/*
+ * The first allowed CPU from wanted on; failing that any that will do, or -1.
  */
 static int dfr_choose_home(int wanted)
 {
@@ -123,8 +124,10 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 		misses_collected = jiffies;
 		dfr_collect_kprobe_misses();
 	}
-	/* Output waits in a per-CPU buffer, so hold off hotplug until it is
-	 * out. */
+	/*
+	 * Output waits in a per-CPU buffer, so hold off hotplug until it is
+	 * out.
+	 */
 	migrate_disable();
 	if (worker->home != worker->first_home || !dfr_can_host(worker->home)) {
 		int home = dfr_choose_home(worker->first_home);
@@ -139,7 +142,8 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 		outcome = dfr_round(worker, until);
 	}
 	migrate_enable();
-	/* A body changed a probe's condition; stock entry code does the same.
+	/*
+	 * A body changed a probe's condition; stock entry code does the same.
 	 */
 	if (atomic_read(session_state()) == STAP_SESSION_RUNNING &&
 	    atomic_cmpxchg(&need_module_refresh, 1, 0))

@@ -35,8 +35,10 @@ static bool mentions_us(struct unit *unit, const struct source *source)
 	if (tapset && !memmem(source->text, source->length, "deferred",
 			      strlen("deferred")))
 		return false;
-	/* In UTF-16 there is no telling; stap could not read it, and we say
-	 * why. */
+	/*
+	 * In UTF-16 there is no telling; stap could not read it, and we say
+	 * why.
+	 */
 	if (!tapset && (g_str_has_prefix(source->text, "\xff\xfe") ||
 			g_str_has_prefix(source->text, "\xfe\xff")))
 		return true;
@@ -204,8 +206,10 @@ bool translation_locate(const struct translation *translation,
 	if (!start)
 		return false;
 	first = (size_t)(start - script->bytes);
-	/* The last mark up to the column, or else the first after it on the
-	 * line. */
+	/*
+	 * The last mark up to the column, or else the first after it on the
+	 * line.
+	 */
 	each(place, script->marks) {
 		if (place->offset < first)
 			continue;

@@ -25,7 +25,8 @@ static inline u64 dfr_arch_cycles(void)
 	return get_cycles();
 }
 
-/* The exported unwinder starts from here, so skip to the probed code's frame.
+/*
+ * The exported unwinder starts from here, so skip to the probed code's frame.
  */
 static __always_inline unsigned int
 dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,

@@ -24,7 +24,8 @@ static inline bool dfr_arch_cycles_trusted(void)
 	return !check_tsc_unstable();
 }
 
-/* Not read ahead of earlier loads, which may be how this hit learnt of another.
+/*
+ * Not read ahead of earlier loads, which may be how this hit learnt of another.
  */
 static __always_inline u64 dfr_arch_cycles(void)
 {
@@ -62,7 +63,8 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	return count;
 }
 
-/* print_regs() shows more than pt_regs holds, and reads the rest from the CPU.
+/*
+ * print_regs() shows more than pt_regs holds, and reads the rest from the CPU.
  */
 struct dfr_regs {
 	struct pt_regs pt;

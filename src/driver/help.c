@@ -63,7 +63,8 @@ int help_show_version(const struct stock *stock, const char *argv0)
 	g_autofree char *name = g_path_get_basename(argv0);
 	int status = 0;
 
-	/* Programs look for SystemTap's version in the first line of `stap -V`.
+	/*
+	 * Programs look for SystemTap's version in the first line of `stap -V`.
 	 */
 	if (g_str_equal(name, "stap"))
 		status = ask_real_stap(stock, "--version");

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* stap-deferred stands before the real stap, as ccache does before a compiler.
+/*
+ * stap-deferred stands before the real stap, as ccache does before a compiler.
  */
 #include "child.h"
 #include "complain.h"
@@ -15,7 +16,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Undoes two things that a parent can leave behind, and that would mislead us.
+/*
+ * Undoes two things that a parent can leave behind, and that would mislead us.
  */
 static void settle_process(void)
 {

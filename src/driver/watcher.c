@@ -53,7 +53,8 @@ bool watcher_start(struct watcher *watcher, const char *folder)
 	return watcher->pid > 0;
 }
 
-/* Linux signals a group's newest members first, so the watcher has it by now.
+/*
+ * Linux signals a group's newest members first, so the watcher has it by now.
  */
 bool watcher_saw(const struct watcher *watcher, int signal_number)
 {

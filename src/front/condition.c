@@ -97,7 +97,8 @@ static bool by_version(const struct comparison *c, const char *version)
 	return by_order(c, strverscmp(version, wanted));
 }
 
-/* Texts that are not both numbers are compared as strings, if that is allowed.
+/*
+ * Texts that are not both numbers are compared as strings, if that is allowed.
  */
 static bool by_value(const struct comparison *c, const char *left,
 		     const char *right, bool strings)

@@ -9,8 +9,10 @@ struct lexer {
 	const struct source *source;
 	size_t at, line_start;
 	unsigned int line;
-	/* An argument is pasted in as characters, and takes the place of its
-	 * $1. */
+	/*
+	 * An argument is pasted in as characters, and takes the place of its
+	 * $1.
+	 */
 	const char *pasted;
 	struct token pasted_at;
 	GString *text;

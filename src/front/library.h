@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The user's scripts and the tapsets, parsed, and found by name as stap does.
+/*
+ * The user's scripts and the tapsets, parsed, and found by name as stap does.
  */
 #ifndef DEFERRED_LIBRARY_H
 #define DEFERRED_LIBRARY_H

@@ -172,7 +172,8 @@ static enum type parse_type(struct parser *p)
 	return TYPE_STRING;
 }
 
-/* function: "function" name type "(" [name type {"," name type}] ")"
+/*
+ * function: "function" name type "(" [name type {"," name type}] ")"
  *           [":" number] (embedded | block)
  */
 static void parse_function(struct parser *p, bool private)
@@ -209,7 +210,8 @@ static void parse_function(struct parser *p, bool private)
 	p->in_function = false;
 }
 
-/* globals: global {"," global} [";"]
+/*
+ * globals: global {"," global} [";"]
  * global: name ["%"] ["[" number "]"] ["=" literal]
  */
 static void parse_globals(struct parser *p, bool private)
@@ -251,7 +253,8 @@ static void refuse_reserved_names(struct parser *p)
 			     GENERATED_PREFIX);
 }
 
-/* script: {probe | embedded | ["private"] (function | "global" globals)
+/*
+ * script: {probe | embedded | ["private"] (function | "global" globals)
  *          | "private" globals}
  */
 void parse(struct unit *unit, struct source *source)

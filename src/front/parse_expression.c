@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Expressions.  The grammar is stap's, a little more lenient: stap checks
- * again. */
+/* Expressions.  The grammar is a little wider than stap's, which checks too. */
 #include "front/parser.h"
 
 #define LEVEL_IN 6
@@ -14,8 +13,7 @@ struct node *parse_literal(struct parser *p)
 	if (!negative && peek(p)->kind == T_STRING) {
 		GString *text = g_string_new(advance(p)->text);
 
-		/* stap joins the contents, so an escape may span two strings.
-		 */
+		/* stap joins the contents, so an escape may span two. */
 		while (peek(p)->kind == T_STRING) {
 			g_string_truncate(text, text->len - 1);
 			g_string_append(text, advance(p)->text + 1);
@@ -107,7 +105,8 @@ static bool is_print(const char *name)
 	       same(name, "print_char");
 }
 
-/* value: embedded | "(" expression ")" | literal | at-word | name arguments
+/*
+ * value: embedded | "(" expression ")" | literal | at-word | name arguments
  *      | array ["[" indexes]
  */
 static struct node *parse_value(struct parser *p)
@@ -178,7 +177,8 @@ static void parse_members(struct parser *p, struct node *node)
 	}
 }
 
-/* cast: "@cast" "(" expression "," string ["," string] ")"
+/*
+ * cast: "@cast" "(" expression "," string ["," string] ")"
  *     | "@var" "(" string ["," string] ")"
  */
 static struct node *parse_cast(struct parser *p, enum node_kind kind)
@@ -226,7 +226,8 @@ static struct node *parse_access(struct parser *p)
 	return node;
 }
 
-/* unary: ("+" | "-" | "!" | "~") unary | ("++" | "--") access
+/*
+ * unary: ("+" | "-" | "!" | "~") unary | ("++" | "--") access
  *      | access ["++" | "--"]
  */
 static struct node *parse_unary(struct parser *p)

@@ -47,7 +47,8 @@ static struct node *parse_if(struct parser *p)
 	return node;
 }
 
-/* loop: "while" "(" expression ")" statement
+/*
+ * loop: "while" "(" expression ")" statement
  *     | "for" "(" [expression] ";" [expression] ";" [expression] ")" statement
  */
 static struct node *parse_loop(struct parser *p)
@@ -109,7 +110,8 @@ static struct node *parse_keys(struct parser *p)
 	return keys;
 }
 
-/* foreach: "foreach" "(" keys "in" array ["[" indexes] [at-word] ["+" | "-"]
+/*
+ * foreach: "foreach" "(" keys "in" array ["[" indexes] [at-word] ["+" | "-"]
  *          ["limit" expression] ")" statement
  */
 static struct node *parse_foreach(struct parser *p)
@@ -153,7 +155,8 @@ static struct node *parse_try(struct parser *p)
 	return add(p, node, parse_block(p));
 }
 
-/* simple: "return" [expression] | "delete" expression | "break" | "continue"
+/*
+ * simple: "return" [expression] | "delete" expression | "break" | "continue"
  *       | "next" | expression
  */
 static struct node *parse_simple(struct parser *p)

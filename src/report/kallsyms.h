@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A copy of /proc/kallsyms: where one boot placed the kernel and its modules.
+/*
+ * A copy of /proc/kallsyms: where one boot placed the kernel and its modules.
  */
 #ifndef REPORT_KALLSYMS_H
 #define REPORT_KALLSYMS_H

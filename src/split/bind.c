@@ -21,8 +21,10 @@ static void split_try(struct binder *b, const struct node *try)
 void note_failure(struct binder *b, bool body_only)
 {
 	for (struct construct *c = b->construct; c; c = c->outer) {
-		/* A fault in a split try's own block ends it in both halves
-		 * alike. */
+		/*
+		 * A fault in a split try's own block ends it in both halves
+		 * alike.
+		 */
 		body_only |= c->kind == C_REGION && !c->node->facts->tried;
 		if (c->kind != C_TRY)
 			continue;
@@ -34,7 +36,8 @@ void note_failure(struct binder *b, bool body_only)
 	}
 }
 
-/* The half cannot tell whether the body got this far in a try that is in doubt.
+/*
+ * The half cannot tell whether the body got this far in a try that is in doubt.
  */
 static void note_doubt(struct binder *b, const struct node *node)
 {
@@ -118,8 +121,10 @@ static void join(struct node *node, const struct levels *first,
 	node->facts->falls = first_falls || second_falls;
 }
 
-/* The half runs both branches of a late guard, so neither may disturb the
- * other. */
+/*
+ * The half runs both branches of a late guard, so neither may disturb the
+ * other.
+ */
 static void make_branch_region(struct binder *b, struct node *node,
 			       unsigned int index)
 {
@@ -197,8 +202,10 @@ static void bind_try(struct binder *b, struct node *node)
 		split_try(b, node);
 	bind_kid(b, node, 2);
 	note_doubt(b, node);
-	/* The half runs a split try's handler every time, clobbering what it
-	 * sets. */
+	/*
+	 * The half runs a split try's handler every time, clobbering what it
+	 * sets.
+	 */
 	if (split)
 		lower_saved(after_block);
 	join(node, after_block, falls(kid(node, 0)), falls(kid(node, 2)));
@@ -239,7 +246,8 @@ static void bind_captured(struct binder *b, struct node *loop,
 	lower_saved(facts->entry);
 	b->control = MIN(b->control, COSTLY);
 	bind_kid(b, loop, 1);
-	/* With no end of its own, the loop needs the body to say when to stop.
+	/*
+	 * With no end of its own, the loop needs the body to say when to stop.
 	 */
 	if (condition->facts->level == LATE ||
 	    (facts->may_escape && kid(condition, 0)->kind == N_LITERAL))

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What bind.c, which follows control, shares with calls.c, which judges reads.
+/*
+ * What bind.c, which follows control, shares with calls.c, which judges reads.
  */
 #ifndef DEFERRED_BINDER_H
 #define DEFERRED_BINDER_H
@@ -30,10 +31,13 @@ struct construct {
 	} kind;
 	struct node *node;
 	struct construct *outer;
-	/* The levels with which the half arrives by break (or fault) and by
-	 * continue. */
+	/*
+	 * The levels with which the half arrives by break (or fault) and by
+	 * continue.
+	 */
 	struct levels *exit, *again;
-	/* A try: the body alone may have left by now, and what has run since.
+	/*
+	 * A try: the body alone may have left by now, and what has run since.
 	 */
 	bool in_doubt;
 	struct list doubtful;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Prints the body: the handler as written, fetching its reads from the record.
+/*
+ * Prints the body: the handler as written, fetching its reads from the record.
  */
 #include "split/emit.h"
 
@@ -215,7 +216,8 @@ static struct text *print_body(struct emitter *e, const struct handler *h,
 
 unsigned int emit_body(struct emitter *e, const struct handler *h)
 {
-	/* One statement's many routes often differ only in their inline halves.
+	/*
+	 * One statement's many routes often differ only in their inline halves.
 	 */
 	char *key =
 		unit_printf(e->unit, "%p %u %d %d %x %s",

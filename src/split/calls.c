@@ -79,7 +79,8 @@ static bool can_read_at_hit(const struct binder *b, const struct node *node,
 {
 	if ((effects & E_BODY_ONLY) || node->facts->level == LATE)
 		return false;
-	/* Under @late the context is still the hit's, but user_*() must not be.
+	/*
+	 * Under @late the context is still the hit's, but user_*() must not be.
 	 */
 	if (b->late && node->kind == N_CALL &&
 	    g_str_has_prefix(node->text, "user_") && (effects & E_USER))
@@ -101,8 +102,10 @@ void classify(struct binder *b, struct node *node, unsigned int effects)
 	struct facts *facts = node->facts;
 	bool reads = effects & (E_VOLATILE | E_SNAPSHOT | E_CLOCK);
 
-	/* What only checks its arguments is a guard, which the half should obey
-	 * too. */
+	/*
+	 * What only checks its arguments is a guard, which the half should obey
+	 * too.
+	 */
 	if (reads)
 		effects &= ~(unsigned int)E_RAISES;
 	else if ((effects & E_RAISES) && !(effects & (E_COSTLY | E_TOKENS)))
@@ -140,8 +143,10 @@ void classify(struct binder *b, struct node *node, unsigned int effects)
 		note_failure(b, true);
 }
 
-/* Some stock functions do both halves' work in C; the tapset has them in
- * script. */
+/*
+ * Some stock functions do both halves' work in C; the tapset has them in
+ * script.
+ */
 static struct declaration *splittable(struct binder *b, const struct node *call,
 				      const struct list *functions)
 {
@@ -207,8 +212,10 @@ static unsigned int effects_of_call(struct binder *b, const struct node *call,
 			effects_of(b->h->library, function);
 
 		effects |= summary->effects;
-		/* The handler may go on with the tokens or the match that it
-		 * leaves. */
+		/*
+		 * The handler may go on with the tokens or the match that it
+		 * leaves.
+		 */
 		if (function->file->origin != FROM_STOCK &&
 		    (summary->effects & E_TOKENS))
 			effects |= E_BODY;
@@ -336,7 +343,8 @@ static void bind_late(struct binder *b, struct node *node)
 	b->late = late;
 }
 
-/* A cast in a probe takes the probe's module; the body, a function, has none.
+/*
+ * A cast in a probe takes the probe's module; the body, a function, has none.
  */
 static unsigned int effects_in_probe(struct binder *b, const struct node *node,
 				     unsigned int effects)
@@ -362,8 +370,10 @@ void bind_operation(struct binder *b, struct node *node)
 	} else if (is_at_word(node, "@late")) {
 		bind_late(b, node);
 	} else if (is_static_test(node)) {
-		/* It stays as text in both halves, where stap drops the dead
-		 * branch. */
+		/*
+		 * It stays as text in both halves, where stap drops the dead
+		 * branch.
+		 */
 	} else if (node->kind == N_OPERATOR &&
 		   is_one_of(node->text, "@at_hit @entry @defined")) {
 		bind_whole(b, node);
@@ -372,14 +382,18 @@ void bind_operation(struct binder *b, struct node *node)
 			refuse(b->h, node, O_UNSUPPORTED,
 			       "embedded C that uses the handler's locals cannot be split; pass them to a function");
 		bind_kids(b, node, 0);
-		/* printf("%m") reads and prints in one go, so the half does
-		 * both. */
+		/*
+		 * printf("%m") reads and prints in one go, so the half does
+		 * both.
+		 */
 		if (node->kind == N_PRINT && (effects & E_OUTPUT) &&
 		    (effects & E_MEMORY) && node->facts->level != LATE &&
 		    !b->late)
 			effects = E_MEMORY | E_FAIL | E_PRINTS_HIT | E_TEE;
-		/* matched() reads what the last match left in this half's
-		 * context. */
+		/*
+		 * matched() reads what the last match left in this half's
+		 * context.
+		 */
 		if (node->kind == N_BINARY && is_one_of(node->text, "=~ !~") &&
 		    b->h->library->uses_matches)
 			effects |= E_TOKENS | E_IMPURE;

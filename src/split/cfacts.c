@@ -218,7 +218,8 @@ static void judge_word(struct scan *scan)
 		   g_ascii_islower(word[strspn(word, "_")]) &&
 		   !g_str_has_prefix(word, "__NR_") &&
 		   !is_one_of(word, "_stp_target _stp_pid")) {
-		/* With no argument to work on, it must be reading a variable.
+		/*
+		 * With no argument to work on, it must be reading a variable.
 		 */
 		scan->effects |= E_CONTEXT;
 	}
@@ -248,8 +249,10 @@ static unsigned int effects_of_pragmas(const char *code)
 						   0);
 }
 
-/* c is embedded C or @const; function is the one whose whole body it is, or
- * NULL. */
+/*
+ * c is embedded C or @const; function is the one whose whole body it is, or
+ * NULL.
+ */
 static unsigned int effects_of_code(const struct node *c,
 				    const struct declaration *function)
 {

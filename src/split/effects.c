@@ -254,7 +254,8 @@ void scan_usage(const struct library *library, const struct node *node,
 		usage->matches |= is_one_of(node->text, "=~ !~");
 	} else if ((node->kind == N_CAST || node->kind == N_AT_VAR) &&
 		   !node->module) {
-		/* It takes its module from the probe that calls the function.
+		/*
+		 * It takes its module from the probe that calls the function.
 		 */
 		usage->effects |= E_CONTEXT;
 	}
@@ -362,7 +363,8 @@ const struct summary *effects_of(const struct library *library,
 			struct summary *callee = summary_of(library, called);
 
 			list_add(unit, &callee->callers, caller);
-			/* One that was closed before will not pass anything on.
+			/*
+			 * One that was closed before will not pass anything on.
 			 */
 			caller->effects |= callee->effects;
 			caller->snapshots |= callee->snapshots;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What code reads and does.  The split, the warnings and the explanation all
- * rest on this. */
+/*
+ * What code reads and does.  The split, the warnings and the explanation all
+ * rest on this.
+ */
 #ifndef DEFERRED_EFFECTS_H
 #define DEFERRED_EFFECTS_H
 

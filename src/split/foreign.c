@@ -63,8 +63,10 @@ static const char *definition(struct emitter *e, const struct node *node,
 	return text->bytes;
 }
 
-/* Private names, and the C at the top of a file, are reached from that file
- * only. */
+/*
+ * Private names, and the C at the top of a file, are reached from that file
+ * only.
+ */
 static struct text *home_of(struct emitter *e, const struct node *node)
 {
 	bool c_alone = node->kind == N_EMBEDDED || is_at_word(node, "@const");

@@ -124,7 +124,8 @@ void emit_overrides(struct emitter *e)
 	}
 }
 
-/* Every byte that could end the string, the macro or the embedded C is escaped.
+/*
+ * Every byte that could end the string, the macro or the embedded C is escaped.
  */
 static void write_c_text(GString *out, const char *text, size_t length)
 {

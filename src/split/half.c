@@ -128,8 +128,10 @@ static void run_site(struct half *half, const struct node *node)
 		spill(half, node);
 	if (!facts->used && !(facts->effects & (E_FAIL | E_IMPURE)))
 		return;
-	/* Passing an unused value keeps stap from removing the read, and its
-	 * fault. */
+	/*
+	 * Passing an unused value keeps stap from removing the read, and its
+	 * fault.
+	 */
 	begin_put(half, node);
 	put(text, !facts->used && facts->type == TYPE_STRING ? "\"\" == " : "");
 	print_node(text, node);
@@ -192,8 +194,10 @@ static void run_conditional(struct half *half, const struct node *node)
 	node->facts->temporary = temporary;
 }
 
-/* The step moves to the top, where "continue" reaches it and it can be
- * statements. */
+/*
+ * The step moves to the top, where "continue" reaches it and it can be
+ * statements.
+ */
 static void run_loop(struct half *half, const struct node *loop)
 {
 	const struct node *guard = kid(loop, 1);
@@ -414,7 +418,8 @@ struct text *print_half(struct emitter *e, const struct handler *h,
 	half.text = new_text(&half);
 	putf(half.text, "{\n" P "hit(%u);\n", h->size);
 	run(&half, h->scope->body);
-	/* Without this the record is still queued, but by slower, general code.
+	/*
+	 * Without this the record is still queued, but by slower, general code.
 	 */
 	if (h->keeps && h->scope->body->facts->falls && !h->holds_mm &&
 	    h->leaf->families != F_TIMER)

@@ -114,7 +114,8 @@ struct handler *split_handler(struct library *library,
 	}
 	if (!first_late_read(h))
 		return h;
-	/* The address may come from a function that is the body's in all else.
+	/*
+	 * The address may come from a function that is the body's in all else.
 	 */
 	eager = new_handler(library, probe, leaf);
 	eager->eager = true;

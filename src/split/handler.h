@@ -122,8 +122,7 @@ struct handler {
 	const struct route *leaf;
 	const char *module; /* what a @cast here means by default; quoted */
 	bool user_space;
-	bool eager; /* split each of the user's functions that returns a value
-		     */
+	bool eager; /* split every function of the user's that has a value */
 	struct scope *scope;
 	struct list clones; /* of scopes */
 	unsigned int nodes;
@@ -157,8 +156,10 @@ void lay_out(struct handler *h);
 G_NORETURN void refuse(struct handler *h, const struct node *node,
 		       enum obstacle obstacle, const char *format, ...)
 	G_GNUC_PRINTF(4, 5);
-/* Calls visit on each node that either half runs, clones included, parents
- * first. */
+/*
+ * Calls visit on each node that either half runs, clones included, parents
+ * first.
+ */
 void walk(const struct node *node,
 	  bool (*visit)(const struct node *node, void *data), void *data);
 

@@ -57,8 +57,10 @@ static void find_reads(struct hoister *hoister, struct node *node, bool in_loop)
 	}
 	hoister->held += node->kind == N_TRY || is_at_word(node, "@entry");
 	each_kid(child, node) {
-		/* A process's variable can fault, so from the first branch on
-		 * it stays put. */
+		/*
+		 * A process's variable can fault, so from the first branch on
+		 * it stays put.
+		 */
 		if (hoister->h->user_space && branches &&
 		    child_index > (node->kind == N_FOR))
 			hoister->held++;

@@ -30,8 +30,10 @@ static struct variable *local(struct copier *c, const char *name)
 	if (variable)
 		return variable;
 	variable = NEW(c->h->unit, struct variable);
-	/* In the generated script, a global that was out of sight could capture
-	 * it. */
+	/*
+	 * In the generated script, a global that was out of sight could capture
+	 * it.
+	 */
 	variable->name =
 		globals ? unit_printf(c->h->unit, GENERATED_PREFIX "local_%s",
 				      name) :

@@ -51,7 +51,8 @@ static bool is_static_guard(const struct node *node)
 	return is_static_test(node);
 }
 
-/* Arithmetic on reads is done at the hit: the result is no wider than they are.
+/*
+ * Arithmetic on reads is done at the hit: the result is no wider than they are.
  */
 static bool is_site(const struct needs *n, const struct node *node)
 {
@@ -59,8 +60,10 @@ static bool is_site(const struct needs *n, const struct node *node)
 
 	if (facts->role == R_READ)
 		return true;
-	/* In a loop, the body repeats a test rather than store it for each
-	 * turn. */
+	/*
+	 * In a loop, the body repeats a test rather than store it for each
+	 * turn.
+	 */
 	if (node->kind == N_GUARD)
 		return facts->mirrored && !is_static_guard(node) &&
 		       (!n->loops || (facts->effects & E_READ));
@@ -137,8 +140,10 @@ static bool need_loop(struct needs *n, const struct node *loop)
 	if (captured && (needed || (kid(loop, 1)->facts->effects & E_READ)))
 		mirror(n, kid(loop, 1));
 	needed |= need(n, kid(loop, 1));
-	/* A condition that assigns may be all that the half wants from the
-	 * loop. */
+	/*
+	 * A condition that assigns may be all that the half wants from the
+	 * loop.
+	 */
 	if (captured && needed)
 		mirror(n, kid(loop, 1));
 	n->loops -= captured;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Sorts the script's probes into those that are deferred and those that are
- * not. */
+/*
+ * Sorts the script's probes into those that are deferred and those that are
+ * not.
+ */
 #include "split/program.h"
 
 struct tapset_probe {

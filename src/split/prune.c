@@ -129,8 +129,10 @@ void prune(struct handler *h, struct scope *scope)
 {
 	struct pruner p = { .h = h };
 
-	/* Even with -u, an alias's stores to the target hang on if
-	 * (@probewrite()). */
+	/*
+	 * Even with -u, an alias's stores to the target hang on if
+	 * (@probewrite()).
+	 */
 	count_reads(scope->body, 1);
 	if (h->unit->request->unoptimized) {
 		struct variable *variable;

@@ -246,7 +246,8 @@ static void follow(struct finder *f, struct route *route, unsigned int depth)
 	each(match, m.matches) {
 		struct point name = { .optional = m.globbed };
 
-		/* What pn() would say: the alias's first name, and the suffix.
+		/*
+		 * What pn() would say: the alias's first name, and the suffix.
 		 */
 		list_append(
 			f->unit, &name.components,

@@ -3,7 +3,8 @@
 #include "split/emit.h"
 #include "split/program.h"
 
-/* How a parent names a route: its '?' and '!', and the condition of an alias.
+/*
+ * How a parent names a route: its '?' and '!', and the condition of an alias.
  */
 static void print_reference(struct text *text, const struct route *route,
 			    const char *name)

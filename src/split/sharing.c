@@ -22,8 +22,10 @@ static bool prints(const struct part *part)
 {
 	const struct declaration *function;
 
-	/* exit() counts as output elsewhere, but leaves no line to be
-	 * overtaken. */
+	/*
+	 * exit() counts as output elsewhere, but leaves no line to be
+	 * overtaken.
+	 */
 	each(function, part->usage.calls)
 		if (same(function->name, "log"))
 			return true;
@@ -40,7 +42,8 @@ static void add_part(struct side *side, const struct part *part)
 		side->prints = part;
 }
 
-/* stap runs a tapset's probes only if the script uses something from that file.
+/*
+ * stap runs a tapset's probes only if the script uses something from that file.
  */
 static GHashTable *files_in_use(struct program *p)
 {

@@ -293,8 +293,10 @@ static void hit_assignment(const struct scope *scope)
 static void mixed_assignment(const struct scope *scope)
 {
 	if (roll(4)) {
-		/* A store in an array faults or not as other hits have filled
-		 * it. */
+		/*
+		 * A store in an array faults or not as other hits have filled
+		 * it.
+		 */
 		if (scope->widest == MIXED && !roll(4))
 			printf("table[h0 & 7] += ");
 		else
@@ -448,7 +450,8 @@ static void helper(int index)
 	printf("\n}\n");
 }
 
-/* Each prologue sets p to the message and steady to a constant kernel string.
+/*
+ * Each prologue sets p to the message and steady to a constant kernel string.
  */
 static const struct point {
 	const char *point, *prologue, *size;

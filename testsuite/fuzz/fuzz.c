@@ -22,8 +22,10 @@ static void locate_each_line(const struct translation *translation)
 		if (translation_locate(translation, line++, 1 + i % 16,
 				       &position)) {
 			g_assert(position.line > 0 && position.column > 0);
-			/* Copying shows the sanitizer that the slices are
-			 * valid. */
+			/*
+			 * Copying shows the sanitizer that the slices are
+			 * valid.
+			 */
 			g_free(g_memdup2(position.line_text,
 					 position.line_length));
 			g_free(g_memdup2(position.token,

@@ -175,7 +175,8 @@ static void read_a_round(struct dfr_merge *merge)
 	struct dfr_source *source;
 
 	dfr_merge_begin(merge);
-	/* The worker leaves a round when its slice ends or the relay is full.
+	/*
+	 * The worker leaves a round when its slice ends or the relay is full.
 	 */
 	while ((source = dfr_merge_peek(merge)) && draw(&world.random, 50)) {
 		check_offer(source);
