@@ -170,6 +170,8 @@ static void dfr_release_record(const struct dfr_record *record)
 
 static inline bool dfr_bodies_stopped(void)
 {
-	return READ_ONCE(dfr_halted) ||
-	       atomic_read(session_state()) == STAP_SESSION_ERROR;
+	int state = atomic_read(session_state());
+
+	return READ_ONCE(dfr_halted) || state == STAP_SESSION_ERROR ||
+	       state == STAP_SESSION_STOPPED;
 }

@@ -19,6 +19,7 @@
 #include "tee.c"
 #include "backtrace.c"
 #include "hit.h"
+#include "locks.h"
 #include "locations.c"
 #include "control.c"
 #include "output.c"
@@ -56,7 +57,9 @@ static noinline struct context *dfr_ordinary_enter(const struct dfr_site *site,
 {
 	struct context *c = _stp_runtime_entryfn_get_context();
 
-	if (!c && site)
+	if (c)
+		dfr_note_ordinary(true);
+	else if (site)
 		dfr_turned_away(site, stack);
 	return c;
 }
@@ -74,6 +77,8 @@ static noinline void dfr_leave_slow(struct context *c,
 				    const struct dfr_site *site,
 				    const void *stack)
 {
+	if (c)
+		dfr_note_ordinary(false);
 	_stp_runtime_entryfn_put_context(c);
 	if (c || !site || site->kind < DFR_HALF || !dfr_stack_is_low(stack))
 		return;
@@ -102,23 +107,6 @@ static __always_inline void dfr_handler_end(struct context *c)
 		dfr_hit_end(c);
 	else
 		dfr_handler_end_slow(c);
-}
-
-static unsigned int dfr_lock(struct context *c,
-			     const struct stp_probe_lock *locks,
-			     unsigned int count)
-{
-	if (likely(stp_lock_probe(locks, count)))
-		return 1;
-	if (c->dfr_half)
-		c->dfr_half->state = DFR_LOCKED_OUT;
-	else if (c->dfr_body)
-		c->dfr_body->locked_out = true;
-	else
-		return 0;
-	/* It is in our accounts, and must not end the session by MAXSKIPPED. */
-	atomic_dec(skipped_count());
-	return 0;
 }
 
 static inline void dfr_exit(struct context *c)

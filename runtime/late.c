@@ -5,6 +5,8 @@
  * sleep.
  */
 #include <linux/kthread.h>
+#include <linux/magic.h>
+#include <linux/pagemap.h>
 
 #include "compat/gup.h"
 
@@ -18,21 +20,56 @@ static struct mm_struct *dfr_record_mm(const struct dfr_record *record)
 	return mm;
 }
 
+/* Memory or a disk, rather than a server that may never answer. */
+static bool dfr_is_local(const struct inode *inode)
+{
+	const struct super_block *sb = inode->i_sb;
+
+	return S_ISREG(inode->i_mode) && sb->s_magic != FUSE_SUPER_MAGIC &&
+	       (sb->s_magic == TMPFS_MAGIC ||
+		sb->s_type->fs_flags & FS_REQUIRES_DEV);
+}
+
 /*
- * Starts the fault, but never waits for I/O, a lock or a userfaultfd handler.
+ * FOLL_NOWAIT is not enough for a file: where the kernel does not read ahead,
+ * or that has failed, it reads the page and waits.  Needs the mmap lock.
  */
+static bool dfr_may_fault(struct mm_struct *mm, unsigned long address)
+{
+	const struct vm_area_struct *vma = find_vma(mm, address);
+	struct page *page;
+	bool cached;
+
+	if (!vma || address < vma->vm_start)
+		return false;
+	if (!vma->vm_file || dfr_is_local(file_inode(vma->vm_file)))
+		return true;
+	page = find_get_page(vma->vm_file->f_mapping,
+			     vma->vm_pgoff + PFN_DOWN(address - vma->vm_start));
+	if (!page)
+		return false;
+	cached = PageUptodate(page);
+	put_page(page);
+	return cached;
+}
+
+/* Starts the fault, but waits for no lock, server or userfaultfd handler. */
 static bool dfr_page_settled(struct mm_struct *mm, unsigned long address)
 {
 	struct page *page;
-	long got;
+	long got = get_user_pages_fast_only(address, 1, 0, &page);
 
-	if (!mmap_read_trylock(mm))
-		return false;
-	got = dfr_get_user_page(address, FOLL_NOWAIT, &page);
-	mmap_read_unlock(mm);
+	if (got != 1) {
+		if (!mmap_read_trylock(mm))
+			return false;
+		got = dfr_may_fault(mm, address) ?
+			      dfr_get_user_page(address, FOLL_NOWAIT, &page) :
+			      -EFAULT;
+		mmap_read_unlock(mm);
+	}
 	if (got == 1)
 		put_page(page);
-	/* An error is final: nothing is mapped there. */
+	/* An error is final: the body's read will fault. */
 	return got && got != -EBUSY;
 }
 
@@ -110,5 +147,6 @@ static void dfr_late_end(struct mm_struct *mm)
 	if (likely(!mm))
 		return;
 	kthread_unuse_mm(mm);
-	mmput(mm);
+	/* The last user tears it down, which takes long and may close files. */
+	mmput_async(mm);
 }

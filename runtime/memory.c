@@ -171,9 +171,6 @@ static void dfr_memory_free(void)
 	struct dfr_cpu **cpus = dfr_cpus;
 	unsigned int i;
 
-	/* A start that failed has had no drain. */
-	for (i = 0; i < dfr_worker_count; i++)
-		cancel_delayed_work_sync(&dfr_workers[i].work);
 	if (dfr_queue)
 		destroy_workqueue(dfr_queue);
 	dfr_queue = NULL;

@@ -35,10 +35,18 @@ static noinline void dfr_dump(void)
 	for (i = 0; i < dfr_worker_count; i++) {
 		struct dfr_worker *worker = &dfr_workers[i];
 		struct dfr_cpu *cpu = worker->merge.sources[0].owner;
+		s64 until;
 
 		WRITE_ONCE(worker->overwriting, false);
-		atomic64_set(&worker->dump_until, now);
-		irq_work_queue(&cpu->wake);
+		/* The dump that we find pending must end after that store. */
+		smp_mb();
+		until = atomic64_read(&worker->dump_until);
+		/* A later request from another CPU must not be cut short. */
+		while (until < (s64)now &&
+		       !atomic64_try_cmpxchg(&worker->dump_until, &until, now))
+			cpu_relax();
+		if (!until)
+			irq_work_queue(&cpu->wake);
 	}
 }
 
@@ -50,9 +58,11 @@ static void dfr_dump_begin(struct dfr_worker *worker)
 	synchronize_rcu();
 }
 
-/* Worker.  A request that came meanwhile stays, and has queued us again. */
-static void dfr_dump_end(struct dfr_worker *worker, u64 until)
+/* Worker.  False if another request came meanwhile, which has not woken it. */
+static bool dfr_dump_end(struct dfr_worker *worker, u64 until)
 {
-	if ((u64)atomic64_cmpxchg(&worker->dump_until, until, 0) == until)
-		smp_store_release(&worker->overwriting, true);
+	if ((u64)atomic64_cmpxchg(&worker->dump_until, until, 0) != until)
+		return false;
+	smp_store_release(&worker->overwriting, true);
+	return true;
 }

@@ -64,37 +64,54 @@ static void dfr_say_row(const char *cpu, const struct dfr_row *row,
 		dfr_sum(row->unrun, DFR_UNRUN_KINDS), point);
 }
 
-static void dfr_cpu_name(char name[12], const struct dfr_cpu *cpu)
+/* A walk over the accounts that have hits, by probe and then by CPU. */
+struct dfr_walk {
+	unsigned int next;
+	struct dfr_account *account;
+	struct dfr_row row;
+	const char *point;
+	char cpu[12];
+};
+
+static bool dfr_walk_on(struct dfr_walk *walk)
 {
-	if (cpu->number < 0)
-		strscpy(name, "any", 12);
-	else
-		snprintf(name, 12, "%d", cpu->number);
+	unsigned int cpus = DFR_ANY_CPU + 1;
+
+	while (walk->next < dfr_site_count * cpus) {
+		unsigned int site = walk->next / cpus;
+		struct dfr_cpu *cpu = dfr_cpus[walk->next++ % cpus];
+
+		if (!cpu)
+			continue;
+		walk->account = &cpu->accounts[site];
+		walk->point = dfr_sites[site].point;
+		memset(&walk->row, 0, sizeof(walk->row));
+		dfr_row_add(&walk->row, walk->account);
+		if (!dfr_row_hits(&walk->row))
+			continue;
+		if (cpu->number < 0)
+			strscpy(walk->cpu, "any", sizeof(walk->cpu));
+		else
+			snprintf(walk->cpu, sizeof(walk->cpu), "%d",
+				 cpu->number);
+		return true;
+	}
+	return false;
 }
 
 static void dfr_say_hits(const struct dfr_row *total)
 {
+	struct dfr_walk walk = {};
 	struct dfr_row rest = {};
-	unsigned int site, rows = 0;
-	struct dfr_cpu *cpu;
-	int i;
+	unsigned int rows = 0;
 
 	dfr_say("%4s %10s %10s %10s %10s %10s %10s  %s", "CPU", "HITS", "RUN",
 		"FILTERED", "LOST", "OWN", "UNRUN", "PROBE");
-	for (site = 0; site < dfr_site_count; site++) {
-		dfr_for_each_cpu(cpu, i) {
-			struct dfr_row row = {};
-			char name[12];
-
-			dfr_row_add(&row, &cpu->accounts[site]);
-			dfr_cpu_name(name, cpu);
-			if (!dfr_row_hits(&row))
-				continue;
-			if (rows++ < DFR_MAX_ROWS)
-				dfr_say_row(name, &row, dfr_sites[site].point);
-			else
-				dfr_row_add(&rest, &cpu->accounts[site]);
-		}
+	while (dfr_walk_on(&walk)) {
+		if (rows++ < DFR_MAX_ROWS)
+			dfr_say_row(walk.cpu, &walk.row, walk.point);
+		else
+			dfr_row_add(&rest, walk.account);
 	}
 	if (rows > DFR_MAX_ROWS)
 		dfr_say_row("rest", &rest, "other probes");
@@ -103,25 +120,15 @@ static void dfr_say_hits(const struct dfr_row *total)
 
 static void dfr_say_losses(void)
 {
-	unsigned int site, cause, rows = 0;
-	struct dfr_cpu *cpu;
-	int i;
+	struct dfr_walk walk = {};
+	unsigned int cause, rows = 0;
 
-	for (site = 0; site < dfr_site_count; site++) {
-		dfr_for_each_cpu(cpu, i) {
-			struct dfr_row row = {};
-			char name[12];
-
-			dfr_row_add(&row, &cpu->accounts[site]);
-			dfr_cpu_name(name, cpu);
-			for (cause = 0; cause < DFR_CAUSES; cause++)
-				if (row.lost[cause] && rows++ < DFR_MAX_ROWS)
-					dfr_say("lost %ld on CPU %s (%s): %s",
-						row.lost[cause], name,
-						dfr_causes[cause].name,
-						dfr_sites[site].point);
-		}
-	}
+	while (dfr_walk_on(&walk))
+		for (cause = 0; cause < DFR_CAUSES; cause++)
+			if (walk.row.lost[cause] && rows++ < DFR_MAX_ROWS)
+				dfr_say("lost %ld on CPU %s (%s): %s",
+					walk.row.lost[cause], walk.cpu,
+					dfr_causes[cause].name, walk.point);
 	if (rows > DFR_MAX_ROWS)
 		dfr_say("%u more such lines; probe deferred.lost sees them all",
 			rows - DFR_MAX_ROWS);

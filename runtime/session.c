@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Start and end of a session.  Process context. */
+#include "compat/exit_thread.h"
 #include "compat/reader_cpu.h"
 
 /* The translator marks each probe's part through the alias that it goes by. */
@@ -46,9 +47,7 @@ static bool dfr_assign_tags(void)
 	return ticks;
 }
 
-/*
- * Before the begin probes; the stock code lets no hit in until they are done.
- */
+/* Before the begin probes, and before any other is armed. */
 static int dfr_session_start(unsigned int count)
 {
 	struct dfr_cpu *cpu;
@@ -68,6 +67,7 @@ static int dfr_session_start(unsigned int count)
 		if (cpu->frames)
 			per_cpu(dfr_this_cpu, i) = cpu;
 	dfr_keep_readers_bound();
+	dfr_keep_exit_from_readers();
 	dfr_control_reserve();
 	WRITE_ONCE(dfr_open, true);
 	return 0;
@@ -79,8 +79,6 @@ static void dfr_session_close(void)
 	struct dfr_cpu *cpu;
 	int i;
 
-	if (!dfr_open)
-		return;
 	WRITE_ONCE(dfr_open, false);
 	smp_wmb(); /* or a hit would take its missing ring for a loss */
 	for_each_possible_cpu(i)
@@ -108,19 +106,11 @@ static void dfr_avoid_new_cpus(void)
 		set_cpus_allowed_ptr(current, &usable);
 }
 
-/* After the last hit and before the end probes. */
-static void dfr_session_drain(void)
+/* The session is closed.  Afterwards no worker is queued or running. */
+static void dfr_empty_rings(void)
 {
 	unsigned int i;
 
-	if (!dfr_open)
-		return;
-	dfr_session_close();
-	if (dfr_collect_kprobe_misses)
-		dfr_collect_kprobe_misses();
-	/* With no reader the relay overwrites, and nobody would ever look. */
-	if (!dfr_reader_attached())
-		WRITE_ONCE(dfr_abandoned, true);
 	smp_store_release(&dfr_draining, true);
 	for (i = 0; i < dfr_worker_count; i++)
 		dfr_schedule(&dfr_workers[i], 0);
@@ -131,6 +121,20 @@ static void dfr_session_drain(void)
 		}
 		cancel_delayed_work_sync(&dfr_workers[i].work);
 	}
+}
+
+/* After the last hit and before the end probes. */
+static void dfr_session_drain(void)
+{
+	if (!dfr_open)
+		return;
+	dfr_session_close();
+	if (dfr_collect_kprobe_misses)
+		dfr_collect_kprobe_misses();
+	/* With no reader the relay overwrites, and nobody would ever look. */
+	if (!dfr_reader_attached())
+		WRITE_ONCE(dfr_abandoned, true);
+	dfr_empty_rings();
 	dfr_avoid_new_cpus();
 	/* The end probes cannot wait, so give them the whole relay. */
 	if (!dfr_abandoned && !dfr_output_wait())
@@ -140,9 +144,13 @@ static void dfr_session_drain(void)
 /* After the end probes, or after a start that failed. */
 static void dfr_session_end(void)
 {
-	dfr_session_close();
 	dfr_control_release();
-	if (dfr_draining) {
+	if (dfr_open) {
+		/* Task probes fire during the start, and records hold on to mms. */
+		dfr_session_close();
+		WRITE_ONCE(dfr_abandoned, true);
+		dfr_empty_rings();
+	} else if (dfr_draining) {
 		size_t consumed;
 		bool unread = dfr_abandoned ? dfr_output_unread(&consumed) :
 					      !dfr_output_wait();

@@ -138,6 +138,8 @@ struct dfr_cpu {
 	long lost_reported;
 	struct dfr_tee *tee; /* while an inline half holds the print buffer */
 	struct dfr_replay *body; /* while a body runs here */
+	/* What frame was, while an inline probe runs. */
+	struct dfr_frame *ordinary;
 };
 
 /* An address space that had a page not come in time. */

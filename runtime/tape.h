@@ -108,7 +108,9 @@ static inline void dfr_put_mark(struct dfr_frame *frame, u32 loop)
 static noinline void dfr_put_fault(struct dfr_frame *frame, u32 last,
 				   const char *message, const char *statement)
 {
-	size_t length = strnlen(message, MAXSTRINGLEN - 1);
+	/* Alone in a record, a fault always fits. */
+	size_t length = strnlen(message, min_t(size_t, MAXSTRINGLEN - 1,
+					       DEFERRED_MAXRECORD - 32));
 	struct dfr_fault *fault;
 
 	fault = dfr_tape_add(frame, last, DFR_ENTRY_FAULT,

@@ -83,6 +83,15 @@ static inline void dfr_tee_print(const struct dfr_printed *printed)
 	_stp_print_unlock_irqrestore(&flags);
 }
 
+/* An ordinary probe has taken the stock context, or is about to return it. */
+static void dfr_note_ordinary(bool running)
+{
+	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+
+	if (cpu)
+		WRITE_ONCE(cpu->ordinary, running ? cpu->frame : NULL);
+}
+
 /*
  * Any context.  Stock functions warn as they go, under the transport's locks.
  * Whoever holds those holds the stock context, so an inline half may warn just
@@ -95,7 +104,7 @@ static bool dfr_may_warn(void)
 
 	preempt_disable_notrace();
 	cpu = this_cpu_read(dfr_this_cpu);
-	if (cpu && cpu->frame->outer &&
+	if (cpu && cpu->frame->outer && cpu->frame != cpu->ordinary &&
 	    cpu->frame->outer->state != DFR_NOT_A_HIT)
 		may = cpu->tee == cpu->frame->outer->tee ?
 			      !cpu->tee->saved_busy :

@@ -16,7 +16,7 @@ enum dfr_outcome {
 
 static bool dfr_can_host(int cpu)
 {
-	return cpu_online(cpu) && dfr_cpus[cpu] && dfr_cpus[cpu]->frames &&
+	return cpu_active(cpu) && dfr_cpus[cpu] && dfr_cpus[cpu]->frames &&
 	       dfr_relay_buffer(cpu) && dfr_log(cpu)->buf;
 }
 
@@ -118,6 +118,9 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 	static unsigned long misses_collected;
 	enum dfr_outcome outcome = DFR_BLOCKED;
 
+	/* The start may yet fail, and then frees the globals without a drain. */
+	if (atomic_read(session_state()) == STAP_SESSION_STARTING)
+		return outcome;
 	if (worker == dfr_workers && dfr_collect_kprobe_misses &&
 	    !READ_ONCE(dfr_draining) &&
 	    jiffies - misses_collected > DFR_MISS_INTERVAL) {
@@ -182,13 +185,17 @@ static void dfr_record_and_dump(struct dfr_worker *worker)
 
 	if (!until)
 		return;
-	if (!worker->unfinished)
+	if (!worker->unfinished) {
+		/* Our own run may be what sets off the script's trigger. */
+		if (worker->last_round == jiffies) {
+			dfr_schedule(worker, 1);
+			return;
+		}
 		dfr_dump_begin(worker);
+	}
 	outcome = dfr_slice(worker, until);
-	if (outcome == DFR_CAUGHT_UP)
-		dfr_dump_end(worker, until);
-	else
-		dfr_schedule(worker, outcome == DFR_BLOCKED);
+	if (outcome != DFR_CAUGHT_UP || !dfr_dump_end(worker, until))
+		dfr_schedule(worker, outcome != DFR_MORE);
 }
 
 /* No hit can come any more. */

@@ -13,7 +13,12 @@ static ssize_t dfr_relay_read(struct file *file, char __user *buffer,
 			      size_t count, loff_t *position)
 {
 	const struct rchan_buf *buf = file->private_data;
+	unsigned long patience = jiffies + HZ;
 
+	/* On its way up or down, a CPU can write but takes no reader. */
+	while (cpu_online(buf->cpu) && !cpu_active(buf->cpu) &&
+	       time_before(jiffies, patience))
+		schedule_timeout_uninterruptible(1);
 	if (current->nr_cpus_allowed > 1 &&
 	    current->tgid == READ_ONCE(_stp_pid) && cpu_active(buf->cpu))
 		set_cpus_allowed_ptr(current, cpumask_of(buf->cpu));

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Taking the locks of a handler's globals.  Any context, with preemption off. */
+#ifndef DFR_LOCKS_H
+#define DFR_LOCKS_H
+
+static bool dfr_holds(const struct context *holder,
+		      const struct stp_probe_lock *wanted)
+{
+	unsigned int i;
+
+	for (i = 0; holder->locked == 1 && i < holder->dfr_lock_count; i++)
+		if (holder->dfr_locks[i].lock == wanted->lock &&
+		    (holder->dfr_locks[i].write_p || wanted->write_p))
+			return true;
+	return false;
+}
+
+/* Whether the code that this inline half has interrupted holds the lock. */
+static bool dfr_held_beneath(const struct dfr_frame *frame,
+			     const struct stp_probe_lock *wanted)
+{
+	while ((frame = frame->outer))
+		if (dfr_holds(&frame->context, wanted))
+			return true;
+	return dfr_holds(_stp_runtime_get_context(), wanted);
+}
+
+/* Waiting for such a lock would keep an interrupt spinning to no purpose. */
+static bool dfr_wait_is_hopeless(const struct dfr_frame *frame,
+				 const struct stp_probe_lock *locks,
+				 unsigned int count)
+{
+	for (; count--; locks++) {
+		if (!dfr_held_beneath(frame, locks))
+			continue;
+#ifdef STP_TIMING
+		atomic_inc(locks->skipped);
+#endif
+		return true;
+	}
+	return false;
+}
+
+static unsigned int dfr_lock(struct context *c,
+			     const struct stp_probe_lock *locks,
+			     unsigned int count)
+{
+	if (c->dfr_half && dfr_wait_is_hopeless(c->dfr_half, locks, count)) {
+		c->dfr_half->state = DFR_LOCKED_OUT;
+		return 0;
+	}
+	c->dfr_locks = locks;
+	c->dfr_lock_count = count;
+	/* The caller sets c->locked, which makes an interrupt read these. */
+	barrier();
+	if (likely(stp_lock_probe(locks, count)))
+		return 1;
+	if (c->dfr_half)
+		c->dfr_half->state = DFR_LOCKED_OUT;
+	else if (c->dfr_body)
+		c->dfr_body->locked_out = true;
+	else
+		return 0;
+	/* It is in our accounts, and must not end the session by MAXSKIPPED. */
+	atomic_dec(skipped_count());
+	return 0;
+}
+
+#endif
