@@ -7,6 +7,7 @@
 #define DFR_CLOCK_H
 
 #include <linux/math64.h>
+#include <linux/sched/clock.h>
 #include <linux/timekeeping.h>
 
 #define DFR_CLOCK_SHIFT 24

@@ -1,0 +1,209 @@
+# shellcheck shell=bash disable=SC2154
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Every hit is run, filtered or counted as lost, with its cause.
+
+# on_each_cpu HITGEN-SETTING...: a stream from each CPU, all at once.
+on_each_cpu() {
+	local cpu senders=()
+
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		hitgen send cpu=$cpu stream=$cpu "$@" &
+		senders+=($!)
+	done
+	for cpu in "${senders[@]}"; do
+		wait "$cpu" || exit
+	done
+}
+
+case_accounts_without_overload() {
+	local count=20000 cpu
+
+	start_counted account
+	on_each_cpu count=$count filter_every=10
+	finish
+	nothing_lost
+	balanced $((cpus * count * 11 / 10))
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		expect "RUN on CPU $cpu" "$(account run . $cpu)" == $count
+		expect "FILTERED on CPU $cpu" "$(account filtered . $cpu)" \
+			== $((count / 10))
+		expect "sum of the numbers from CPU $cpu" "$(figure sum$cpu)" \
+			== $((count * (count - 1) / 2))
+	done
+	expect "bodies out of order" "$(figure disorder)" == 0
+	note "$(account hits) hits, none lost"
+}
+
+case_accounts_under_overload() {
+	local count cpu lost
+
+	count=$(by_form 30000 300000 30000)
+	start_counted account deferred_buffer_kb=16
+	on_each_cpu count="$count" filter_every=10 work="$SLOW"
+	finish
+	balanced $((cpus * count * 11 / 10))
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		expect "RUN on CPU $cpu" "$(account run . $cpu)" \
+			== "$(figure count$cpu)"
+		expect "LOST on CPU $cpu" "$(account lost . $cpu)" \
+			== $((count - $(figure count$cpu)))
+	done
+	lost=$((cpus * count - $(figure ran)))
+	warned_of ring-full
+	said "^WARNING: deferred: $lost hits lost in all"
+	said "ring-full.*--deferred-buffer"
+	said "^deferred: ring on CPU 0: peak 16[0-9]{3} of 16384 bytes"
+	expect "deferred_lost()" "$(figure lost)" == $lost
+	expect "sum of deferred.lost's counts" "$(figure gaps)" == $lost
+	expect "bodies out of order" "$(figure disorder)" == 0
+	note "$(account hits) hits = $(account run) run" \
+		"+ $(account filtered) filtered + $lost lost"
+}
+
+case_loss_warns_without_stats() {
+	start account deferred_buffer_kb=16
+	hitgen send count=5000 cpu=0 realtime=1
+	finish
+	said "^WARNING: deferred: $((5000 - $(figure ran))) hits lost in all"
+	! grep -q HITS "$err" || fail "the table was not asked for"
+}
+
+# Two bursts that overflow the ring leave two gaps, each in its place.
+case_gap_handler() {
+	local burst why
+
+	start account deferred_buffer_kb=16 lines=1
+	for burst in 0 1; do
+		hitgen send count=2000 first=$((burst * 2000)) cpu=0 realtime=1
+		await "gap $burst" has_gaps $((burst + 1))
+	done
+	hitgen send first=4000 cpu=0
+	finish
+	lines_are_sound
+	why=$(awk '
+		$1 == "gap" {
+			if ($2 != "ring-full" || $3 != 0 || $7 !~ /vfs_fallocate/ ||
+			    $5 <= previous || $6 <= $5)
+				print "wrong details: " $0
+			previous = $6
+			told += $4
+		}
+		$1 == "hit" {
+			missing += $3 - expected
+			expected = $3 + 1
+			if (told < missing)
+				print "hit " $3 " ran before its gap was told"
+			if (told > missing)
+				print "a gap was told before hit " $3 ", which it follows"
+		}
+		END { if (told != missing) print told " told, " missing " missing" }
+		' "$out" | head -n 1)
+	[[ -z $why ]] || fail "$why"
+}
+
+has_gaps() {
+	(($(grep -c '^gap ' "$out") >= $1))
+}
+
+case_kretprobe_misses() {
+	start_counted account naps=1
+	hitgen sleep count=8
+	finish
+	balanced 8 nanosleep
+	warned_of kretprobe-miss
+	expect "misses" "$(lost_to kretprobe-miss)" == $((8 - $(figure woke)))
+	expect "deferred_lost()" "$(figure lost)" == "$(lost_to kretprobe-miss)"
+}
+
+# The kernel turns a kprobe away when it interrupts another.
+case_kprobe_misses() {
+	local count=30000 task nmis=0
+
+	start_counted account deferred_buffer_kb=4096
+	from=0 hitmod task 0 kprobe $count 0 0 &
+	task=$!
+	while kill -0 $task 2>/dev/null; do
+		hitmod nmi 0 kprobe 2000 $((++nmis)) 0
+	done
+	wait $task || exit
+	finish
+	balanced $((count + nmis * 2000))
+	warned_of kprobe-miss
+	expect "misses" "$(lost_to kprobe-miss)" \
+		== $((count + nmis * 2000 - $(figure ran)))
+	note "$(lost_to kprobe-miss) of $((nmis * 2000)) NMI hits missed"
+}
+
+case_cpu_without_a_ring() {
+	set_online "$last_cpu" 0
+	start_counted account
+	set_online "$last_cpu" 1
+	hitgen send count=100 cpu=0
+	hitgen send count=70 cpu="$last_cpu" stream=1
+	finish
+	balanced 170
+	expect "bodies" "$(figure ran)" == 100
+	warned_of no-ring
+	expect "LOST there" "$(account lost . "$last_cpu")" == 70
+}
+
+# An inline probe on another CPU holds a lock for longer than a body waits.
+case_lock_timeout() {
+	local holder sent=0
+
+	start_counted shared ticking=0
+	hitgen send count=2 work=20000000 cpu="$last_cpu" &
+	holder=$!
+	while kill -0 $holder 2>/dev/null; do
+		from=0 hitmod task 0 trace 100 0 0
+		((sent += 100))
+	done
+	wait $holder || exit
+	finish
+	balanced $sent powernv
+	warned_of lock-timeout
+	expect "LOST" "$(account lost powernv)" == $((sent - $(figure ran)))
+}
+
+# An ordinary probe that lands on a body is skipped, as on any busy handler.
+case_inline_probe_on_a_body() {
+	start_counted shared ticking=0
+	hitmod_each "task 0 trace 30 0 200000" "irq 0 trace2 2000 0 0"
+	finish
+	warned_of reentrancy
+	expect "skipped" "$(lost_to reentrancy)" == $((2000 - $(figure alone)))
+	expect "bodies" "$(figure ran)" == 30
+}
+
+case_own_hits() {
+	start_counted account own=1
+	hitgen send count=1000
+	finish
+	nothing_lost
+	expect "OWN" "$(account own simple_strtol)" == 1000
+	expect "bodies for the worker's own hits" "$(figure own_ran)" == 0
+	expect "bodies" "$(figure ran)" == 1000
+}
+
+# Tracepoints in a loop in the kernel: the fastest hits that there are.
+case_many_hits() {
+	local count cpu senders=() sent
+
+	count=$(($(by_form 200000 4000000 10000000) / cpus))
+	start_counted account deferred_buffer_kb=4096
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		from=$cpu hitmod task 0 trace $count $cpu 0 &
+		senders+=($!)
+	done
+	from=0 hitmod nmi "$last_cpu" trace 1000 20 0
+	from=0 hitmod irq "$last_cpu" trace 1000 21 0
+	for cpu in "${senders[@]}"; do
+		wait "$cpu" || exit
+	done
+	finish
+	sent=$((cpus * count + 2000))
+	balanced $sent
+	expect "LOST" "$(account lost)" == $((sent - $(figure ran)))
+	expect "bodies out of order" "$(figure disorder)" == 0
+	note "$sent hits = $(account run) run + $(account lost) lost"
+}

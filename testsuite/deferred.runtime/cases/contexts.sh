@@ -1,0 +1,86 @@
+# shellcheck shell=bash disable=SC2154
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Hits that interrupt a body or an inline half are recorded.
+
+# landed CONTEXT: interrupts that found a kworker in the script's own code.
+landed() {
+	grep -Ec "^$1 (probe|function)_.*\\[account\\]" "$tmp/landings"
+}
+
+case_interrupts_on_a_body() {
+	local count=300 context point stream=0 backlog=3000
+
+	start_counted account
+	cat /proc/hitmod >/dev/null
+	for context in softirq irq nmi; do
+		for point in kprobe trace; do
+			hitmod_each "task 0 trace $backlog $((++stream)) $SLOW" \
+				"$context 0 $point $count $((++stream)) 0"
+		done
+	done
+	cat /proc/hitmod >"$tmp/landings"
+	finish
+	nothing_lost
+	expect "bodies" "$(figure ran)" == $((6 * (count + backlog)))
+	expect "bodies out of order" "$(figure disorder)" == 0
+	# An IRQ that lands there also shows that a body has interrupts on.
+	sort "$tmp/landings" | uniq -c | sort -rn | head >"$tmp/landings.err"
+	for context in softirq irq nmi; do
+		expect "${context}s on a body" "$(landed $context)" '>' 0
+	done
+	note "landed on a body: $(landed softirq) softirq, $(landed irq) IRQ," \
+		"$(landed nmi) NMI, of $((2 * count)) each"
+}
+
+case_interrupts_on_an_inline_half() {
+	local count=100000 each=500 senders=() sender stream=0 context
+
+	start_counted account deferred_buffer_kb=8192
+	hitmod task 0 trace $count 0 0 &
+	senders+=($!)
+	for context in irq nmi softirq; do
+		((++stream))
+		from=0 hitmod $context "$last_cpu" trace $each $stream 0 &
+		senders+=($!)
+	done
+	for sender in "${senders[@]}"; do
+		wait "$sender" || exit
+	done
+	finish
+	nothing_lost
+	expect "bodies" "$(figure ran)" == $((count + 3 * each))
+	expect "sum of the numbers" "$(figure sum0)" \
+		== $((count * (count - 1) / 2))
+	expect "bodies out of order" "$(figure disorder)" == 0
+}
+
+# An inline half may not warn while the stock context is taken, but this is no
+# inline half.
+case_inline_probe_warns_on_an_inline_half() {
+	local flooder
+
+	start nested warnings=1
+	taskset -c "$last_cpu" sh -c \
+		"echo task 0 trace 2000000000 0 0 >/proc/hitmod" &
+	flooder=$!
+	from=0 hitmod irq "$last_cpu" trace2 150 0 0
+	kill $flooder
+	finish
+	expect "warnings" "$(grep -c '^WARNING: number ' "$err")" == 150
+}
+
+case_interrupt_does_not_wait_for_the_body_beneath() {
+	start_counted nested conditional=1
+	hitmod_each "task 0 trace 3000 0 $SLOW" "irq 0 trace2 300 0 0"
+	finish
+	balanced 300 conditional
+	warned_of lock-timeout
+	expect "LOST" "$(account lost conditional)" == $((300 - $(figure landed)))
+}
+
+case_error_longer_than_a_record() {
+	start nested
+	hitgen send first=7
+	ended 1
+	said '^ERROR:  {100}'
+}

@@ -1,0 +1,152 @@
+# shellcheck shell=bash disable=SC2154
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Where and when bodies run, and what they may spend.
+
+# mark_field N: from the last line "mark LAG LOST comm=NAME irqs=STATE".
+mark_field() {
+	awk -v n="$1" '$1 == "mark" { value = $n } END { print value }' "$out"
+}
+
+# worker_runs: the module's work items that ftrace saw start.
+worker_runs() {
+	grep -c 'workqueue_execute_start.*\[account\]' "$tracing/trace"
+}
+
+# worker_is_on CPU, by the script's word and by ftrace's.
+worker_is_on() {
+	trace_on workqueue:workqueue_execute_start
+	hitgen send stream="$MARK"
+	await "the mark" has_marks 1
+	trace_off
+	[[ $(mark_field 4) == comm=kworker/$1:* ]] ||
+		fail "the body ran in $(mark_field 4), not on CPU $1"
+	grep -q "kworker.*\\[00$1\\].*execute_start.*\\[account\\]" "$tracing/trace" ||
+		fail "ftrace saw no work item on CPU $1"
+}
+
+case_body_runs_in_a_worker() {
+	local worker stat
+
+	start account
+	worker_is_on 0
+	[[ $(mark_field 5) == irqs=on ]] || fail "the body had $(mark_field 5)"
+	worker=$(sed -En 's/.*kworker[^ ]*-([0-9]+) .*\[account\].*/\1/p' \
+		"$tracing/trace" | head -n 1)
+	read -ra stat <"/proc/$worker/stat"
+	expect "the worker's scheduling policy" "${stat[40]}" == 0
+	expect "the worker's nice value" "${stat[18]}" == 0
+	finish
+}
+
+case_worker_on_chosen_cpus() {
+	start account deferred_cpus="$last_cpu"
+	worker_is_on "$last_cpu"
+	finish
+}
+
+# Needs a guest booted with isolcpus=0.
+case_worker_avoids_isolated_cpus() {
+	[[ $(</sys/devices/system/cpu/isolated) == 0 ]] ||
+		fail "CPU 0 is not isolated"
+	start account
+	worker_is_on 1
+	finish
+}
+
+case_idle_worker_sleeps() {
+	start account
+	trace_on workqueue:workqueue_execute_start
+	hitgen send stream="$MARK"
+	await "the mark" has_marks 1
+	expect "runs for one hit" "$(worker_runs)" '>' 0
+	nap 1
+	: >"$tracing/trace"
+	hitgen send stream="$FILTERED" count=100
+	nap 2
+	trace_off
+	expect "runs with nothing queued" "$(worker_runs)" == 0
+	finish
+}
+
+# The target is 20 ms.  An emulator on a busy host can miss it for any one hit,
+# but not for all, unless the worker waits for something.
+case_lone_hits_run_promptly() {
+	local lags
+
+	start account
+	hitgen send stream="$MARK" count=21 pause_every=1 pause_ms=53 \
+		cpu="$last_cpu"
+	await "the marks" has_marks 21
+	finish
+	mapfile -t lags < <(awk '$1 == "mark" { print $2 }' "$out" | sort -n)
+	expect "the least lag in ns" "${lags[0]}" '<' 20000000
+	note "lag: least ${lags[0]}, median ${lags[10]}, most ${lags[20]} ns"
+}
+
+case_lag_is_the_real_delay() {
+	local before after
+
+	start account
+	before=${EPOCHREALTIME/./}
+	hitgen send stream="$MARK" cpu=0 realtime=1 hold_ms=400
+	await "the mark" has_marks 1
+	after=${EPOCHREALTIME/./}
+	finish
+	expect "lag in ns" "$(mark_field 2)" '>=' 390000000
+	expect "lag in ns" "$(mark_field 2)" '<=' $(((after - before) * 1000))
+}
+
+# hitgen naps on the worker's CPU with a backlog queued, and then sends the mark.
+# That has a lag only if the worker gave the CPU back before it was done.
+case_worker_yields() {
+	start account
+	hitgen send count=1000 work=40000 cpu=0 pause_every=500 pause_ms=10 \
+		midway="$MARK"
+	finish
+	expect "the mark's lag in ns" "$(mark_field 2)" '>' 20000000
+}
+
+case_body_has_its_own_budget() {
+	start account
+	hitgen send count=10 work=20000
+	finish
+	expect "rounds, each hit's beyond the inline budget" "$(figure spun)" \
+		== 200000
+}
+
+case_endless_loop_is_an_error() {
+	start account lines=1
+	hitgen send count=10 midway="$ENDLESS"
+	ended 1
+	said "^ERROR: .*MAXACTION exceeded"
+	lines_are 5
+}
+
+sleep_is_seen() {
+	hitgen sleep
+	grep -q '^hit nanosleep' "$out"
+}
+
+case_body_arms_a_probe() {
+	start scheduler echo=1
+	! sleep_is_seen || fail "the probe was armed from the start"
+	hitgen send
+	await "the probe to be armed" sleep_is_seen
+	finish
+}
+
+case_bad_settings() {
+	refused "ERROR.*deferred.buffer" account deferred_buffer_kb=1
+	refused "ERROR.*deferred.buffer" account deferred_buffer_kb=999999999
+	refused "ERROR.*deferred.cpus" account deferred_cpus=4000
+	refused "ERROR.*deferred.cpus" account deferred_cpus=zero
+	refused "ERROR.*deferred.order" account deferred_order=random
+	refused "ERROR.*deferred.mode" account deferred_mode=tape
+	refused "ERROR.*deferred.clock" account deferred_clock=sundial
+}
+
+# In range, but more than the guest has.  The OOM killer must not be woken.
+case_too_large_a_buffer() {
+	refused "ERROR.*deferred.buffer" account deferred_buffer_kb=1048576
+	! dmesg | grep -E 'oom-kill|allocation failure' >&2 || exit
+}

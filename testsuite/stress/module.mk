@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The forms of the runtime's tests that take too long for `make check`.
+
+.PHONY: check-long stress
+
+check-long: check-programs
+	@DEFERRED_TEST_FORM=long runtest properties.exp runtime.exp
+
+stress: check-programs
+	@kernel=$$($(srcdir)/testsuite/stress/build-kernel) && \
+		DEFERRED_TEST_FORM=stress DEFERRED_TEST_KERNEL=$$kernel \
+		runtest runtime.exp
