@@ -82,7 +82,8 @@ static int __init culprits_init(void)
 
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu))
 		return -EINVAL;
-	irq = irq_alloc_desc_from(1, NUMA_NO_NODE);
+	/* With no owner, or requesting the line would pin this module. */
+	irq = __irq_alloc_descs(-1, 1, 1, NUMA_NO_NODE, NULL, NULL);
 	if (irq < 0)
 		return irq;
 	irq_set_chip_and_handler(irq, &dummy_irq_chip, handle_simple_irq);

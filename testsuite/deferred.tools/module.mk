@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# make check-tools: every test of examples/.  make bench-tools: what they cost.
+
+.PHONY: check-tools bench-tools
+
+check-tools: all
+	@DEFERRED_TOOLS_ALL=1 runtest --directory deferred.tools $(RUNTESTFLAGS)
+
+bench-tools: all
+	@$(abs_srcdir)/testsuite/deferred.tools/costs $(abs_builddir)
