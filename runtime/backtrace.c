@@ -23,14 +23,15 @@ static __always_inline void dfr_put_stack(struct context *c, u32 id)
 	struct dfr_frame *frame = c->dfr_half;
 	size_t most = sizeof(struct dfr_stack) + DFR_MAX_FRAMES * sizeof(long);
 	struct dfr_stack *stack = dfr_put(frame, id, most);
+	const struct kretprobe *probe = NULL;
 	unsigned int on_first_stack;
 
 	if (!stack)
 		return;
-	stack->returning_from = 0;
+	/* There is none once the probe is being removed. */
 	if (c->probe_type == stp_probe_type_kretprobe && c->ips.krp.pi)
-		stack->returning_from =
-			(unsigned long)get_kretprobe(c->ips.krp.pi)->kp.addr;
+		probe = get_kretprobe(c->ips.krp.pi);
+	stack->returning_from = probe ? (unsigned long)probe->kp.addr : 0;
 	stack->count = dfr_arch_unwind(c->kregs, (u8 *)(stack + 1),
 				       DFR_MAX_FRAMES, &on_first_stack);
 	stack->on_first_stack = on_first_stack;

@@ -59,13 +59,13 @@ case_reader_hears_the_command_end() {
 	taskset -pc "$last_cpu" "$pid" >/dev/null
 	taskset -pc 0 $$ >/dev/null
 	taskset -pc 0 "$(pgrep -P "$pid")" >/dev/null
-	hitgen send count=$BACKLOG work="$SLOW" cpu="$last_cpu" realtime=1 \
+	hitgen send count="$BACKLOG" work="$SLOW" cpu="$last_cpu" realtime=1 \
 		hold_ms=3000 &
 	await "the first line" has_lines 1
 	finish
 	nothing_lost
-	lines_are $BACKLOG
-	expect "bodies before probe end" "$(figure ran)" == $BACKLOG
+	lines_are "$BACKLOG"
+	expect "bodies before probe end" "$(figure ran)" == "$BACKLOG"
 }
 
 # An inline probe cannot wait.  The stock runtime counts what it drops.
