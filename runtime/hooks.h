@@ -178,6 +178,7 @@ static const struct dfr_no_holder {
 		 dfr_leave_slow(context, DFR_SITE, (void *)&c))
 #define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
 #define stp_lock_probe(locks, count) (!(count) || dfr_lock(c, locks, count))
+#define stp_unlock_probe(locks, count) dfr_unlock(c, locks, count)
 #define _stp_exit() dfr_exit(DFR_CONTEXT)
 #define stp_synchronize_sched() dfr_synchronize(__func__)
 

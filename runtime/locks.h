@@ -8,7 +8,7 @@ static bool dfr_holds(const struct context *holder,
 {
 	unsigned int i;
 
-	for (i = 0; holder->locked == 1 && i < holder->dfr_lock_count; i++)
+	for (i = 0; i < holder->dfr_lock_count; i++)
 		if (holder->dfr_locks[i].lock == wanted->lock &&
 		    (holder->dfr_locks[i].write_p || wanted->write_p))
 			return true;
@@ -50,11 +50,13 @@ static unsigned int dfr_lock(struct context *c,
 		return 0;
 	}
 	c->dfr_locks = locks;
-	c->dfr_lock_count = count;
-	/* The caller sets c->locked, which makes an interrupt read these. */
+	/* An interrupt must see the list before the count, and both in time. */
+	barrier();
+	WRITE_ONCE(c->dfr_lock_count, count);
 	barrier();
 	if (likely(stp_lock_probe(locks, count)))
 		return 1;
+	WRITE_ONCE(c->dfr_lock_count, 0);
 	if (c->dfr_half)
 		c->dfr_half->state = DFR_LOCKED_OUT;
 	else if (c->dfr_body)
@@ -64,6 +66,17 @@ static unsigned int dfr_lock(struct context *c,
 	/* It is in our accounts, and must not end the session by MAXSKIPPED. */
 	atomic_dec(skipped_count());
 	return 0;
+}
+
+static __always_inline void dfr_unlock(struct context *c,
+				       const struct stp_probe_lock *locks,
+				       unsigned int count)
+{
+	if (!count)
+		return;
+	stp_unlock_probe(locks, count);
+	barrier();
+	WRITE_ONCE(c->dfr_lock_count, 0);
 }
 
 #endif

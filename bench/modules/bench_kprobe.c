@@ -139,12 +139,10 @@ static int __init bench_kprobe_init(void)
 	if (!handler || !points || points > MAX_POINTS)
 		return -EINVAL;
 
-	/* vfs_read comes last, as in the scripts. */
+	/* vfs_read comes first, and so last in its chain, as under stap. */
 	for (i = 0; i < points; i++) {
-		snprintf(symbols[i], sizeof(symbols[i]), "bench_point_%03u",
-			 i + 1);
-		probes[i].symbol_name =
-			i + 1 < points ? symbols[i] : "vfs_read";
+		snprintf(symbols[i], sizeof(symbols[i]), "bench_point_%03u", i);
+		probes[i].symbol_name = i ? symbols[i] : "vfs_read";
 		probes[i].pre_handler = handler;
 		probe_list[i] = &probes[i];
 	}

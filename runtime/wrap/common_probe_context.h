@@ -4,6 +4,6 @@
 #ifdef STAP_DEFERRED
 struct dfr_frame *dfr_half;  /* set in the contexts of inline halves */
 struct dfr_replay *dfr_body; /* set in a stock context while it runs a body */
-const struct stp_probe_lock *dfr_locks; /* held while locked is 1 */
+const struct stp_probe_lock *dfr_locks; /* being taken, or held */
 unsigned int dfr_lock_count;
 #endif

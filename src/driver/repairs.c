@@ -97,6 +97,7 @@ static const struct hook {
 	{ "linux/addr-map.c", "lookup_bad_addr" },
 	{ "linux/kprobes.c", "stapkp_init" },
 	{ "linux/probe_lock.h", "stp_lock_probe" },
+	{ "linux/probe_lock.h", "stp_unlock_probe" },
 	{ "linux/runtime.h", "stp_synchronize_sched" },
 	{ "linux/runtime_context.h", "_stp_runtime_context_wait" },
 	{ "linux/runtime_context.h", "_stp_runtime_contexts_alloc" },

@@ -55,9 +55,9 @@ case_interrupts_on_an_inline_half() {
 }
 
 # An inline half may not warn while the stock context is taken, but this is no
-# inline half.
+# inline half.  A few hits may land on stapio as it reads, and are counted.
 case_inline_probe_warns_on_an_inline_half() {
-	local flooder
+	local flooder skipped
 
 	start nested warnings=1
 	taskset -c "$last_cpu" sh -c \
@@ -66,7 +66,9 @@ case_inline_probe_warns_on_an_inline_half() {
 	from=0 hitmod irq "$last_cpu" trace2 150 0 0
 	kill $flooder
 	finish
-	expect "warnings" "$(grep -c '^WARNING: number ' "$err")" == 150
+	skipped=$(sed -n 's/^WARNING: deferred: \([0-9]*\) lost (reentrancy).*/\1/p' "$err")
+	expect "skipped hits" $((skipped)) '<' 75
+	expect "warnings" "$(grep -c '^WARNING: number ' "$err")" == $((150 - skipped))
 }
 
 case_interrupt_does_not_wait_for_the_body_beneath() {
