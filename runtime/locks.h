@@ -15,7 +15,7 @@ static bool dfr_holds(const struct context *holder,
 	return false;
 }
 
-/* Whether the code that this inline half has interrupted holds the lock. */
+/* Whether the code that a handler in this frame interrupts holds the lock. */
 static bool dfr_held_beneath(const struct dfr_frame *frame,
 			     const struct stp_probe_lock *wanted)
 {
@@ -45,8 +45,14 @@ static unsigned int dfr_lock(struct context *c,
 			     const struct stp_probe_lock *locks,
 			     unsigned int count)
 {
-	if (c->dfr_half && dfr_wait_is_hopeless(c->dfr_half, locks, count)) {
-		c->dfr_half->state = DFR_LOCKED_OUT;
+	const struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+
+	if (cpu &&
+	    dfr_wait_is_hopeless(c->dfr_half ?: cpu->frame, locks, count)) {
+		if (c->dfr_half)
+			c->dfr_half->state = DFR_LOCKED_OUT;
+		else /* an ordinary probe: count it as a time-out would */
+			atomic_inc(skipped_count());
 		return 0;
 	}
 	c->dfr_locks = locks;

@@ -105,7 +105,6 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 	worker->output_cpu = worker->home;
 	worker->last_round = jiffies;
 	worker->relay_moved = jiffies;
-	worker->overwriting = dfr_recorder;
 	merge->tags = dfr_tags;
 	merge->sources =
 		dfr_alloc(cpus * DFR_LANES, sizeof(*merge->sources), -1);

@@ -7,10 +7,8 @@
 /* Writer, with the ring full.  Tells whether there is room now. */
 static bool dfr_overwrite(struct dfr_cpu *cpu, struct dfr_ring *ring, u32 size)
 {
-	/*
-	 * Pairs with the release that ends a dump, which hands over the tail.
-	 */
-	if (!smp_load_acquire(&cpu->worker->overwriting))
+	/* Pairs with dfr_dump_end(), which hands over the tail. */
+	if (atomic64_read_acquire(&cpu->worker->dump_until))
 		return false;
 	while (ring->tail != ring->head) {
 		struct dfr_record record;
@@ -35,12 +33,8 @@ static noinline void dfr_dump(void)
 	for (i = 0; i < dfr_worker_count; i++) {
 		struct dfr_worker *worker = &dfr_workers[i];
 		struct dfr_cpu *cpu = worker->merge.sources[0].owner;
-		s64 until;
+		s64 until = atomic64_read(&worker->dump_until);
 
-		WRITE_ONCE(worker->overwriting, false);
-		/* The dump that we find pending must end after that store. */
-		smp_mb();
-		until = atomic64_read(&worker->dump_until);
 		/* A later request from another CPU must not be cut short. */
 		while (until < (s64)now &&
 		       !atomic64_try_cmpxchg(&worker->dump_until, &until, now))
@@ -51,9 +45,8 @@ static noinline void dfr_dump(void)
 }
 
 /* Worker.  Takes the tails back from the writers; may sleep. */
-static void dfr_dump_begin(struct dfr_worker *worker)
+static void dfr_dump_begin(void)
 {
-	WRITE_ONCE(worker->overwriting, false);
 	/* Writers run with interrupts off, so this outlasts dfr_overwrite(). */
 	synchronize_rcu();
 }
@@ -61,8 +54,5 @@ static void dfr_dump_begin(struct dfr_worker *worker)
 /* Worker.  False if another request came meanwhile, which has not woken it. */
 static bool dfr_dump_end(struct dfr_worker *worker, u64 until)
 {
-	if ((u64)atomic64_cmpxchg(&worker->dump_until, until, 0) != until)
-		return false;
-	smp_store_release(&worker->overwriting, true);
-	return true;
+	return (u64)atomic64_cmpxchg(&worker->dump_until, until, 0) == until;
 }

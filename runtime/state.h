@@ -166,9 +166,8 @@ struct dfr_worker {
 	struct dfr_late_miss late_misses[8];
 	unsigned int late_miss_count;
 
-	/* The flight recorder. */
-	bool overwriting;
-	atomic64_t dump_until; /* a stamp, or zero */
+	/* The flight recorder: a stamp, or zero while writers may overwrite. */
+	atomic64_t dump_until;
 
 	unsigned long runs, bodies;
 	u64 lag_sum, lag_max; /* clock ticks */

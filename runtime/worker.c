@@ -191,7 +191,7 @@ static void dfr_record_and_dump(struct dfr_worker *worker)
 			dfr_schedule(worker, 1);
 			return;
 		}
-		dfr_dump_begin(worker);
+		dfr_dump_begin();
 	}
 	outcome = dfr_slice(worker, until);
 	if (outcome != DFR_CAUGHT_UP || !dfr_dump_end(worker, until))

@@ -80,6 +80,20 @@ case_interrupt_does_not_wait_for_the_body_beneath() {
 	expect "LOST" "$(account lost conditional)" == $((300 - $(figure landed)))
 }
 
+case_inline_probe_does_not_wait_for_the_half_beneath() {
+	local flooder
+
+	start_counted nested conditional=2
+	taskset -c "$last_cpu" sh -c \
+		"echo task 0 trace2 2000000000 0 0 >/proc/hitmod" &
+	flooder=$!
+	from=0 hitmod irq "$last_cpu" trace 90 0 0
+	kill $flooder
+	finish
+	balanced 90 'powernv_throttle".$'
+	note "$(grep -o 'skipped probes.*' "$err")"
+}
+
 case_error_longer_than_a_record() {
 	start nested
 	hitgen send first=7
