@@ -115,11 +115,13 @@ case_kretprobe_misses() {
 	expect "deferred_lost()" "$(figure lost)" == "$(lost_to kretprobe-miss)"
 }
 
-# The kernel turns a kprobe away when it interrupts another.
+# The kernel turns a kprobe away when it fires during another: always from a
+# handler, and from an NMI if that happens to land on one.
 case_kprobe_misses() {
-	local count=30000 task nmis=0
+	local count=30000 nested=100 task nmis=0 sent
 
 	start_counted account deferred_buffer_kb=4096
+	hitmod handler 0 kprobe $nested 99 0
 	from=0 hitmod task 0 kprobe $count 0 0 &
 	task=$!
 	while kill -0 $task 2>/dev/null; do
@@ -127,11 +129,12 @@ case_kprobe_misses() {
 	done
 	wait $task || exit
 	finish
-	balanced $((count + nmis * 2000))
+	sent=$((nested + count + nmis * 2000))
+	balanced $sent
 	warned_of kprobe-miss
-	expect "misses" "$(lost_to kprobe-miss)" \
-		== $((count + nmis * 2000 - $(figure ran)))
-	note "$(lost_to kprobe-miss) of $((nmis * 2000)) NMI hits missed"
+	expect "misses" "$(lost_to kprobe-miss)" '>=' $nested
+	expect "misses" "$(lost_to kprobe-miss)" == $((sent - $(figure ran)))
+	note "$(($(lost_to kprobe-miss) - nested)) of $((nmis * 2000)) NMI hits missed"
 }
 
 case_cpu_without_a_ring() {

@@ -5,10 +5,10 @@
  *	echo CONTEXT CPU POINT COUNT STREAM WORK >/proc/hitmod
  *
  * makes COUNT hits, one after another, and returns after the last.  CONTEXT is
- * task (the writer's own, so CPU is unused), softirq, irq or nmi.  POINT is
- * kprobe, for vfs_fallocate() as hitgen calls it, or one of two tracepoints
- * that never fire in an x86 guest: trace (powernv_throttle) and trace2
- * (cpu_frequency).
+ * softirq, irq, nmi, or one of two on the writer's own CPU, which leave CPU
+ * unused: task, and handler for that of a kprobe of ours.  POINT is kprobe, for
+ * vfs_fallocate() as hitgen calls it, or one of two tracepoints that never fire
+ * in an x86 guest: trace (powernv_throttle) and trace2 (cpu_frequency).
  *
  * Reading the file names the functions that the interrupts since the last read
  * landed on in a kworker.  That is the kernel's own word on where bodies run,
@@ -20,6 +20,7 @@
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
@@ -28,6 +29,7 @@
 
 enum context {
 	TASK,
+	HANDLER,
 	SOFTIRQ,
 	IRQ,
 	NMI
@@ -38,7 +40,8 @@ enum point {
 	TRACE2
 };
 
-static const char *const contexts[] = { "task", "softirq", "irq", "nmi" };
+static const char *const contexts[] = { "task", "handler", "softirq", "irq",
+					"nmi" };
 static const char *const points[] = { "kprobe", "trace", "trace2" };
 
 struct request {
@@ -130,6 +133,23 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
+/* notrace makes its kprobe a breakpoint, which ftrace's guards do not see. */
+static noinline notrace __attribute__((noipa)) void
+probed(struct request *request)
+{
+}
+
+static int on_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	hit((struct request *)regs_get_kernel_argument(regs, 0));
+	return 0;
+}
+
+static struct kprobe own_kprobe = {
+	.addr = (kprobe_opcode_t *)probed,
+	.pre_handler = on_kprobe,
+};
+
 static void await(struct request *request)
 {
 	while (!smp_load_acquire(&request->done)) {
@@ -143,6 +163,8 @@ static void deliver(struct request *request)
 	request->done = false;
 	if (request->context == TASK) {
 		hit(request);
+	} else if (request->context == HANDLER) {
+		probed(request);
 	} else if (request->context == NMI) {
 		mutex_lock(&nmi_lock);
 		smp_store_mb(nmi_request, request);
@@ -216,20 +238,27 @@ static const struct proc_ops hitmod_ops = {
 
 static int __init hitmod_init(void)
 {
-	int error = register_nmi_handler(NMI_LOCAL, on_nmi, 0, "hitmod");
+	int error = register_kprobe(&own_kprobe);
 
 	if (error)
 		return error;
+	error = register_nmi_handler(NMI_LOCAL, on_nmi, 0, "hitmod");
+	if (error)
+		goto no_nmi;
 	if (proc_create("hitmod", 0600, NULL, &hitmod_ops))
 		return 0;
+	error = -ENOMEM;
 	unregister_nmi_handler(NMI_LOCAL, "hitmod");
-	return -ENOMEM;
+no_nmi:
+	unregister_kprobe(&own_kprobe);
+	return error;
 }
 
 static void __exit hitmod_exit(void)
 {
 	remove_proc_entry("hitmod", NULL);
 	unregister_nmi_handler(NMI_LOCAL, "hitmod");
+	unregister_kprobe(&own_kprobe);
 }
 
 module_init(hitmod_init);
