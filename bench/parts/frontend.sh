@@ -3,7 +3,7 @@
 # What the front end adds to the time that stap takes to make a module, and
 # whether SystemTap's module cache still works behind it.
 
-readonly CACHED_RUNS=9 FIRST_RUNS=3
+readonly CACHED_RUNS=25 FIRST_RUNS=3
 readonly FRONTEND_COMMANDS=(stock inline deferred)
 
 frontend_run() {

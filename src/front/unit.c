@@ -3,8 +3,10 @@
 
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 
-#define BLOCK_SIZE (256 << 10)
+#define BLOCK_SIZE (2 << 20) /* a huge page */
 #define MAX_QUOTED_LINE 200
 
 struct unit *unit_new(const struct translate_request *request)
@@ -30,6 +32,17 @@ void unit_free(struct unit *unit)
 	g_free(unit);
 }
 
+/* The stock tapsets take 80 MB, which in small pages is half of our time. */
+static void add_block(struct unit *unit)
+{
+	unit->free_space = aligned_alloc(BLOCK_SIZE, BLOCK_SIZE);
+	if (!unit->free_space)
+		g_error("out of memory");
+	madvise(unit->free_space, BLOCK_SIZE, MADV_HUGEPAGE);
+	unit->free_bytes = BLOCK_SIZE;
+	g_ptr_array_add(unit->blocks, unit->free_space);
+}
+
 void *unit_alloc(struct unit *unit, size_t size)
 {
 	void *memory;
@@ -40,15 +53,12 @@ void *unit_alloc(struct unit *unit, size_t size)
 		g_ptr_array_add(unit->blocks, memory);
 		return memory;
 	}
-	if (size > unit->free_bytes) {
-		unit->free_space = g_malloc0(BLOCK_SIZE);
-		unit->free_bytes = BLOCK_SIZE;
-		g_ptr_array_add(unit->blocks, unit->free_space);
-	}
+	if (size > unit->free_bytes)
+		add_block(unit);
 	memory = unit->free_space;
 	unit->free_space += size;
 	unit->free_bytes -= size;
-	return memory;
+	return memset(memory, 0, size);
 }
 
 char *unit_copy(struct unit *unit, const char *text, size_t length)
