@@ -5,6 +5,8 @@
 
 #include "front/lex.h"
 
+#define SYSCALL "syscall"
+
 struct loading {
 	struct unit *unit;
 	struct source *source;
@@ -204,6 +206,47 @@ static void index_source(struct library *library, const struct source *source)
 	}
 }
 
+static void add_tapset(struct library *library, struct source *source)
+{
+	struct unit *unit = library->unit;
+
+	if (!attempt(unit, load_tapset, &(struct loading){ unit, source }))
+		return;
+	list_add(unit, &library->tapsets, source);
+	index_source(library, source);
+}
+
+/* Judges by the bare text, so a comment can only make it answer no. */
+static bool declares_only_syscalls(const char *text)
+{
+	const char *at;
+
+	if (strstr(text, "global") || strstr(text, "private") ||
+	    strstr(text, "%{") || !strstr(text, "probe"))
+		return false;
+	for (at = text; (at = strstr(at, "function")); at++)
+		if (at == text || at[-1] != '.')
+			return false;
+	for (at = text; (at = strstr(at, "probe"));) {
+		at += strlen("probe");
+		if (*at != '.' &&
+		    !memmem(at, strcspn(at, ".="), SYSCALL, strlen(SYSCALL)))
+			return false;
+	}
+	return true;
+}
+
+void library_load_aliases(struct library *library, const char *first_name)
+{
+	struct source *source;
+
+	if (!strstr(first_name, SYSCALL) && !strchr(first_name, '*'))
+		return;
+	each(source, library->syscall_tapsets)
+		add_tapset(library, source);
+	library->syscall_tapsets.count = 0;
+}
+
 void library_load(struct library *library)
 {
 	struct unit *unit = library->unit;
@@ -223,11 +266,11 @@ void library_load(struct library *library)
 		index_source(library, source);
 	}
 	each(source, tapsets) {
-		if (!attempt(unit, load_tapset,
-			     &(struct loading){ unit, source }))
-			continue;
-		list_add(unit, &library->tapsets, source);
-		index_source(library, source);
+		if (source->origin == FROM_STOCK &&
+		    declares_only_syscalls(source->text))
+			list_add(unit, &library->syscall_tapsets, source);
+		else
+			add_tapset(library, source);
 	}
 }
 

@@ -18,6 +18,7 @@ struct alias_level {
 struct library {
 	struct unit *unit;
 	struct list scripts, tapsets;	 /* of sources */
+	struct list syscall_tapsets;	 /* not parsed yet */
 	GHashTable *functions, *globals; /* name to list of declarations */
 	struct alias_level aliases;
 	unsigned int visits; /* numbers each walk over the call graph */
@@ -32,6 +33,11 @@ struct source *script_source(struct unit *unit,
 
 /* Skips tapsets that do not parse, as stap does.  May fail() on a script. */
 void library_load(struct library *library);
+/*
+ * Call this before looking for the aliases of a point that starts with this
+ * name.  Those of system calls are most of the stock tapsets, and wait for it.
+ */
+void library_load_aliases(struct library *library, const char *first_name);
 
 /* The overloads that a call may reach. */
 struct list library_functions(const struct library *library, const char *name,

@@ -32,7 +32,7 @@ void unit_free(struct unit *unit)
 	g_free(unit);
 }
 
-/* The stock tapsets take 80 MB, which in small pages is half of our time. */
+/* The stock tapsets take up to 80 MB, which is slow to fault in page by page. */
 static void add_block(struct unit *unit)
 {
 	unit->free_space = aligned_alloc(BLOCK_SIZE, BLOCK_SIZE);

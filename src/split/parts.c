@@ -109,7 +109,7 @@ static void add_probe(struct program *p, const struct declaration *probe,
 	struct point *point;
 
 	each(point, probe->points) {
-		route = find_routes(&p->library, point);
+		route = find_routes(&p->library, probe->file, point);
 		list_add(p->unit, &routes, route);
 		wishes |= 1U << (user ? wish_for(p, route) : W_INLINE);
 		tied |= point->sufficient;

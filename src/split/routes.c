@@ -7,8 +7,9 @@
 #define MAX_ROUTES 200000
 
 struct finder {
-	const struct library *library;
+	struct library *library;
 	struct unit *unit;
+	const struct source *file; /* of the probe */
 	unsigned int routes;
 };
 
@@ -171,9 +172,13 @@ static struct route *new_route(struct finder *f, struct route *parent,
 			       const struct point *point)
 {
 	struct route *route = NEW(f->unit, struct route);
-	bool literal = names_alias_exactly(f->library, point);
 	struct component *component;
+	bool literal;
 
+	/* A stock tapset's own probe is read only for the globals in its body. */
+	if (f->file->origin != FROM_STOCK)
+		library_load_aliases(f->library, name_at(point, 0));
+	literal = names_alias_exactly(f->library, point);
 	if (++f->routes > MAX_ROUTES)
 		fail(f->unit, first_component(point)->token,
 		     "the script is too large: this probe has over %d ways through aliases",
@@ -264,10 +269,12 @@ static void follow(struct finder *f, struct route *route, unsigned int depth)
 	}
 }
 
-struct route *find_routes(const struct library *library,
+struct route *find_routes(struct library *library, const struct source *file,
 			  const struct point *point)
 {
-	struct finder f = { .library = library, .unit = library->unit };
+	struct finder f = { .library = library,
+			    .unit = library->unit,
+			    .file = file };
 	struct route *route = new_route(&f, NULL, point);
 
 	follow(&f, route, 0);

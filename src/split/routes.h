@@ -33,7 +33,7 @@ struct route {
 };
 
 /* May fail(). */
-struct route *find_routes(const struct library *library,
+struct route *find_routes(struct library *library, const struct source *file,
 			  const struct point *point);
 void collect_leaves(struct unit *unit, struct route *route,
 		    struct list *leaves);
