@@ -173,7 +173,12 @@ static struct node *copy(struct copier *c, const struct node *model)
 		node->facts->foreign = node->file->origin != FROM_USER;
 	lift_foreign(c, node);
 	variable = assigned_local(node);
-	if (variable && !variable->written_in)
+	/*
+	 * Some stock aliases set off their own @probewrite(), but only to store
+	 * back what they have read.
+	 */
+	if (variable && !variable->written_in &&
+	    node->file->origin != FROM_STOCK)
 		variable->written_in = c->layer;
 	return node;
 }

@@ -199,9 +199,17 @@ static struct route *new_route(struct finder *f, struct route *parent,
 	return route;
 }
 
+/* An alias names never for an event that cannot happen, like exit's return. */
+static bool stands_for_event(const struct route *leaf)
+{
+	return leaf->parent && same(name_at(&leaf->point, 0), "never") &&
+	       !same(name_at(&leaf->parent->point, 0), "deferred");
+}
+
 static void note_leaf(struct route *leaf)
 {
-	enum family family = family_of(&leaf->point);
+	enum family family =
+		stands_for_event(leaf) ? F_EVENT : family_of(&leaf->point);
 
 	for (struct route *route = leaf; route; route = route->parent) {
 		route->families |= family;
