@@ -87,10 +87,10 @@ case_inline_probe_does_not_wait_for_the_half_beneath() {
 	taskset -c "$last_cpu" sh -c \
 		"echo task 0 trace2 2000000000 0 0 >/proc/hitmod" &
 	flooder=$!
-	from=0 hitmod irq "$last_cpu" trace 90 0 0
+	from=0 hitmod irq "$last_cpu" kprobe 90 0 0
 	kill $flooder
 	finish
-	balanced 90 'powernv_throttle".$'
+	balanced 90 'vfs_fallocate".$'
 	note "$(grep -o 'skipped probes.*' "$err")"
 }
 
