@@ -212,6 +212,15 @@ await_output() {
 	done
 }
 
+# The kernel patches its code through a passing int3.  A CPU that meets one later
+# oopses, or, if a kprobe is there, steps to its missing copy of the instruction.
+explain_stale_breakpoint() {
+	[[ $accel == tcg ]] && ((cpus > 1)) || return 0
+	grep -Eq 'int3: 0000|RIP: 0010:0x0\s*$' "$console" || return 0
+	say "QEMU before 8.1 can cause such a crash, by emulating code that another" \
+		"CPU has since patched; run it again, or use one CPU (--vm-cpus=1) or KVM"
+}
+
 # guest_failed MESSAGE [STATUS]
 guest_failed() {
 	local tries=50
@@ -227,6 +236,7 @@ guest_failed() {
 	if [[ -s $console ]]; then
 		say "the guest's console ends with:"
 		tail -n 100 "$console" | tr -d '\r' >&2
+		explain_stale_breakpoint
 	fi
 	exit "${2:-$EXIT_FAILURE}"
 }
