@@ -7,7 +7,7 @@
 # shellcheck disable=SC2034,SC2154
 
 tracing=/sys/kernel/tracing
-cpus=$(nproc)
+cpus=$(nproc --all)
 last_cpu=$((cpus - 1))
 sessions=0
 

@@ -180,7 +180,10 @@ case_inline_probe_on_a_body() {
 
 case_own_hits() {
 	start_counted account own=1
-	hitgen send count=1000
+	hitgen send count=999
+	# A body that runs after the probes are gone would make no hit.
+	hitgen send stream="$MARK"
+	await "the mark" has_marks 1
 	finish
 	nothing_lost
 	expect "OWN" "$(account own simple_strtol)" == 1000
