@@ -55,10 +55,6 @@ static __always_inline struct context *dfr_half_enter(struct dfr_site *site,
 	frame = cpu->frame;
 	dfr_frame_enter(cpu, frame, stack);
 	frame->site = site;
-#ifdef STP_OVERLOAD
-	/* Overload shows as counted loss, and must not end the session. */
-	frame->context.cycles_sum = 0;
-#endif
 	return &frame->context;
 }
 

@@ -125,6 +125,17 @@ static inline void dfr_synchronize(const char *caller)
 }
 
 /*
+ * For an inline half, overload shows as counted loss.  It must not end the
+ * session, nor must one hit during which a hypervisor took the CPU away.
+ */
+#ifdef STP_OVERLOAD
+static const long long dfr_overload_threshold = STP_OVERLOAD_THRESHOLD;
+#undef STP_OVERLOAD_THRESHOLD
+#define STP_OVERLOAD_THRESHOLD \
+	(c->dfr_half ? LLONG_MAX : dfr_overload_threshold)
+#endif
+
+/*
  * The stock functions take no argument that names the probe, but each kind of
  * entry function holds it in a local.  These stand in where a local is absent,
  * and _Generic picks out, at compile time, whichever is the real one.

@@ -69,7 +69,7 @@ flood() {
 	echo kprobes:steady >"$tracing/set_event" || exit
 	for ((cpu = 0; cpu < cpus; cpu++)); do
 		"$modules/hitgen" flood cpu=$cpu stream=$cpu pause_every=100 \
-			pause_ms=5 &
+			pause_ms=20 &
 	done
 }
 

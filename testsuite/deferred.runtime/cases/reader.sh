@@ -128,6 +128,7 @@ case_detach_and_attach() {
 	lines_are 6000
 }
 
+# This module also has an overload guard that any inline hit would trip.
 case_bulk_mode() {
 	start_counted "-o$tmp/bulk" bulk lines=1
 	hitgen migrate count=500
