@@ -3,7 +3,7 @@
 
 BENCH_OUT = bench/out
 BENCH_PROGRAMS = $(addprefix $(BENCH_OUT)/,workload ring merge)
-BENCH_HEADERS = $(addprefix $(srcdir)/, runtime/ring.h runtime/merge.h \
+BENCH_HEADERS = $(addprefix $(srcdir)/, runtime/ring/ring.h runtime/ring/merge.h \
 	testsuite/unit/kernel-shim.h bench/native/records.h)
 CLEANFILES += $(BENCH_OUT)
 

@@ -1,9 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Linting and releases.
 
-.PHONY: lint lint-format lint-shell lint-tidy lint-runtime dist distcheck
+.PHONY: lint lint-layers lint-format lint-shell lint-tidy lint-runtime
+.PHONY: dist distcheck
 
-lint: lint-format lint-shell lint-tidy lint-runtime
+lint: lint-layers lint-format lint-shell lint-tidy lint-runtime
+
+lint-layers:
+	cd $(srcdir) && scripts/lint-layers runtime src
 
 lint-format lint-shell:
 	$(srcdir)/scripts/lint $(@:lint-%=%)

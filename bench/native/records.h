@@ -5,7 +5,7 @@
 
 #include "../../testsuite/unit/kernel-shim.h"
 
-#include "../../runtime/merge.h"
+#include "../../runtime/ring/merge.h"
 
 #include <err.h>
 #include <stdlib.h>

@@ -90,7 +90,7 @@ check_runtime_change() {
 	build_with deferred
 	build_with deferred
 	expect_cache hit "for an installed copy"
-	echo "/* $EPOCHREALTIME */" >>"$(find "$stage" -path '*/runtime/worker.c')"
+	echo "/* $EPOCHREALTIME */" >>"$(find "$stage" -path '*/runtime/replay/worker.c')"
 	build_with deferred
 	expect_cache miss "after a change to the runtime"
 	record deferred line unchanged hit -

@@ -6,7 +6,7 @@ struct dfr_frame *dfr_half;  /* set in the contexts of inline halves */
 struct dfr_replay *dfr_body; /* set in a stock context while it runs a body */
 const struct stp_probe_lock *dfr_locks; /* being taken, or held */
 unsigned int dfr_lock_count;
-/* The handlers' locals are declared next; compat/merged.h says why. */
+/* The handlers' locals are declared next; see stap/compat/merged.h. */
 #define DFR_MERGED_ALIGN 32
 #define l___combined_probe_error__ \
 	l___combined_probe_error__ __aligned(DFR_MERGED_ALIGN)

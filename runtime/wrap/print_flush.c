@@ -4,7 +4,7 @@
 #define __stp_print_flush dfr_stock_print_flush
 #include "stock-print_flush.c"
 #undef __stp_print_flush
-#include "deferred/compat/relay.h"
+#include "deferred/stap/compat/relay.h"
 #else
 #include "stock-print_flush.c"
 #endif

@@ -5,5 +5,5 @@
  */
 #include "stock-probe_lock.h"
 #ifdef STAP_DEFERRED
-#include "deferred/hooks.h"
+#include "deferred/stap/hooks.h"
 #endif

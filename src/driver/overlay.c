@@ -198,7 +198,8 @@ char *overlay_hash_macro(const char *ours, bool repairs_only)
 
 		if (is_folder(path) ||
 		    (repairs_only && !g_str_has_prefix(path, "wrap/") &&
-		     !g_str_has_prefix(path, "compat/")))
+		     !g_str_has_prefix(path, "stap/compat/") &&
+		     !g_str_has_prefix(path, "arch/")))
 			continue;
 		text = file_text(ours, path);
 		digest_text(digest, path);

@@ -67,7 +67,7 @@ void emit_shape(struct emitter *e, const struct handler *h, unsigned int number)
 				       number, calls->str, number);
 	g_string_append_printf(
 		out,
-		"%%{\n#include \"deferred/shape.h\"\n"
+		"%%{\n#include \"deferred/record/shape.h\"\n"
 		"static const struct dfr_shape dfr_shape_%u = { .size = %u, .body = %u, .mm = %d };\n%%}\n",
 		number, h->size, number, h->holds_mm);
 	for (int i = 0; i < SNAPSHOT_COUNT; i++)

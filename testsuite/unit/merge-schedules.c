@@ -12,7 +12,7 @@ static void run_writers(void);
 #define SHIM_BEFORE_ACQUIRE() run_writers()
 
 #include "kernel-shim.h"
-#include "merge.h"
+#include "ring/merge.h"
 #include "property.h"
 
 #define MAX_CPUS 6

@@ -8,7 +8,7 @@
  * order the threads in the sanitizer's eyes and hide a missing barrier.
  */
 #include "kernel-shim.h"
-#include "merge.h"
+#include "ring/merge.h"
 #include "property.h"
 
 #include <pthread.h>

@@ -4,7 +4,7 @@
  * with its stamp, id and bytes, and the ring is full only when it has to be.
  */
 #include "kernel-shim.h"
-#include "ring.h"
+#include "ring/ring.h"
 #include "property.h"
 
 #define STEPS 20000

@@ -4,7 +4,7 @@
 #define lookup_bad_addr dfr_stock_lookup_bad_addr
 #include "stock-addr-map.c"
 #undef lookup_bad_addr
-#include "deferred/compat/user_reads.h"
+#include "deferred/stap/compat/user_reads.h"
 #else
 #include "stock-addr-map.c"
 #endif

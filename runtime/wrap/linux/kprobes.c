@@ -4,8 +4,8 @@
 #define enter_kprobe_probe dfr_enter_kprobe
 #include "stock-kprobes.c"
 #undef enter_kprobe_probe
-#include "deferred/kprobe_misses.c"
-#include "deferred/kprobe_entry.c"
+#include "deferred/loss/kprobe_misses.c"
+#include "deferred/entry/kprobe.c"
 #else
 #include "stock-kprobes.c"
 #endif

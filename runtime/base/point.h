@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The module's probe points, and the part that each plays. */
+#ifndef DFR_BASE_POINT_H
+#define DFR_BASE_POINT_H
+
+#include <linux/atomic.h>
+
+#include "deferred/ring/ring.h"
+
+enum dfr_kind {
+	DFR_ORDINARY, /* an inline probe */
+	DFR_BODY,
+	DFR_LOSS_HANDLER,
+	DFR_HALF,
+	DFR_TICK, /* the inline half of an interval timer */
+};
+
+/* One for each entry of stap_probes[], with the same index. */
+struct dfr_point {
+	enum dfr_kind kind;
+	u32 index;
+	u32 tag;
+	/* The first hit that keeps a record sets these two. */
+	enum stp_probe_type type;
+	const struct dfr_shape *shape;
+	const char *pp; /* what pp() gives */
+	void (*handler)(struct context *c);
+	atomic_t queued_ticks;
+	unsigned long kprobe_misses, kretprobe_misses; /* collected so far */
+};
+
+/* Only the worker may call such a point's handler. */
+static inline bool dfr_is_carried(const struct dfr_point *point)
+{
+	return point->kind == DFR_BODY || point->kind == DFR_LOSS_HANDLER;
+}
+
+/* In a record's id: the inline half failed, and the payload says why. */
+#define DFR_ID_FAILED ((DFR_MAX_ID + 1) / 2)
+
+static struct dfr_point dfr_points[STP_PROBE_COUNT];
+static unsigned int dfr_point_count;
+static struct dfr_tag dfr_tags[DFR_SHORT_TAGS];
+
+static inline struct dfr_point *
+dfr_record_point(const struct dfr_record *record)
+{
+	return &dfr_points[record->id & ~DFR_ID_FAILED];
+}
+
+#endif

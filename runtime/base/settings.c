@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Settings: a -D macro gives the default, and a module parameter overrides it.
+ */
+#ifndef DFR_BASE_SETTINGS_C
+#define DFR_BASE_SETTINGS_C
+
+#include <linux/sched/isolation.h>
+
+#ifndef DEFERRED_BUFFER_KB
+#define DEFERRED_BUFFER_KB 1024
+#endif
+#ifndef DEFERRED_ORDER
+#define DEFERRED_ORDER global
+#endif
+#ifndef DEFERRED_MODE
+#define DEFERRED_MODE stream
+#endif
+#ifndef DEFERRED_CLOCK
+#define DEFERRED_CLOCK auto
+#endif
+#ifndef DEFERRED_STATS
+#define DEFERRED_STATS 0
+#endif
+#ifndef DEFERRED_NICE
+#define DEFERRED_NICE 0
+#endif
+#ifndef DEFERRED_MAXACTION
+#define DEFERRED_MAXACTION (10 * MAXACTION_INTERRUPTIBLE)
+#endif
+#ifndef DEFERRED_DRAIN_TIMEOUT_MS
+#define DEFERRED_DRAIN_TIMEOUT_MS 15000
+#endif
+#ifndef DEFERRED_LATE_TIMEOUT_MS
+#define DEFERRED_LATE_TIMEOUT_MS 100
+#endif
+#ifndef DEFERRED_MAXRECORD
+#define DEFERRED_MAXRECORD 8192
+#endif
+#if DEFERRED_MAXRECORD < 1024 || DEFERRED_MAXRECORD > 32000
+#error "DEFERRED_MAXRECORD must be between 1024 and 32000"
+#endif
+
+#define DFR_MIN_BUFFER_KB 16
+#define DFR_MAX_BUFFER_KB (1024 * 1024)
+
+static unsigned int deferred_buffer_kb = DEFERRED_BUFFER_KB;
+module_param(deferred_buffer_kb, uint, 0);
+MODULE_PARM_DESC(deferred_buffer_kb, "ring size per CPU, in KB");
+
+static char *deferred_cpus;
+module_param(deferred_cpus, charp, 0);
+MODULE_PARM_DESC(deferred_cpus, "CPUs where workers may run, such as 0,2-3");
+
+static char *deferred_order = __stringify(DEFERRED_ORDER);
+module_param(deferred_order, charp, 0);
+MODULE_PARM_DESC(deferred_order, "global or cpu");
+
+static char *deferred_mode = __stringify(DEFERRED_MODE);
+module_param(deferred_mode, charp, 0);
+MODULE_PARM_DESC(deferred_mode, "stream or recorder");
+
+/* The kernel defines auto as a macro. */
+#pragma push_macro("auto")
+#undef auto
+static char *deferred_clock = __stringify(DEFERRED_CLOCK);
+#pragma pop_macro("auto")
+module_param(deferred_clock, charp, 0);
+MODULE_PARM_DESC(deferred_clock, "auto, cycles or raw");
+
+static bool deferred_stats = DEFERRED_STATS;
+module_param(deferred_stats, bool, 0);
+MODULE_PARM_DESC(deferred_stats, "print the accounts at exit");
+
+static u32 dfr_ring_size;
+static bool dfr_per_cpu_order;
+static bool dfr_recorder;
+static struct cpumask dfr_allowed_cpus;
+
+/* Gives 0 for the first word, 1 for the second, or an error. */
+static int dfr_choose(const char *setting, const char *value, const char *first,
+		      const char *second)
+{
+	if (!strcmp(value, first))
+		return 0;
+	if (!strcmp(value, second))
+		return 1;
+	_stp_error("%s is \"%s\"; use %s or %s", setting, value, first, second);
+	return -EINVAL;
+}
+
+static void dfr_default_cpus(void)
+{
+#ifdef DEFERRED_CPU_MASK
+	/* An x, then hex digits: stap allows no commas in a macro's value. */
+	const char *mask = __stringify(DEFERRED_CPU_MASK);
+	unsigned int digits = strlen(mask) - 1;
+	unsigned int cpu;
+
+	for (cpu = 0; cpu < nr_cpu_ids && cpu / 4 < digits; cpu++)
+		if (hex_to_bin(mask[digits - cpu / 4]) & BIT(cpu % 4))
+			cpumask_set_cpu(cpu, &dfr_allowed_cpus);
+#else
+	cpumask_and(&dfr_allowed_cpus, housekeeping_cpumask(HK_TYPE_DOMAIN),
+		    housekeeping_cpumask(HK_TYPE_WQ));
+#endif
+}
+
+static int dfr_settings_cpus(void)
+{
+	if (!deferred_cpus) {
+		dfr_default_cpus();
+	} else if (cpulist_parse(deferred_cpus, &dfr_allowed_cpus)) {
+		_stp_error(
+			"deferred_cpus is \"%s\"; give a list of this machine's CPUs, such as 0,2-3",
+			deferred_cpus);
+		return -EINVAL;
+	}
+	if (cpumask_intersects(&dfr_allowed_cpus, cpu_online_mask))
+		return 0;
+	_stp_error("no CPU in --deferred-cpus is online; choose among %*pbl",
+		   cpumask_pr_args(cpu_online_mask));
+	return -EINVAL;
+}
+
+static int dfr_settings_buffer(void)
+{
+	unsigned long total_kb, free_kb;
+
+	if (deferred_buffer_kb < DFR_MIN_BUFFER_KB ||
+	    deferred_buffer_kb > DFR_MAX_BUFFER_KB) {
+		_stp_error("--deferred-buffer is %u KB; give %d to %d",
+			   deferred_buffer_kb, DFR_MIN_BUFFER_KB,
+			   DFR_MAX_BUFFER_KB);
+		return -EINVAL;
+	}
+	dfr_ring_size = roundup_pow_of_two(deferred_buffer_kb) * 1024;
+	total_kb = (unsigned long)dfr_ring_size / 1024 * num_online_cpus();
+	free_kb = si_mem_available() * (PAGE_SIZE / 1024);
+	if (total_kb <= free_kb / 2)
+		return 0;
+	_stp_error(
+		"the deferred buffer is too large: %u CPUs need %lu KB, over half of the %lu KB available; lower --deferred-buffer",
+		num_online_cpus(), total_kb, free_kb);
+	return -ENOMEM;
+}
+
+static int dfr_settings_read(void)
+{
+	int order =
+		dfr_choose("deferred_order", deferred_order, "global", "cpu");
+	int mode = dfr_choose("deferred_mode", deferred_mode, "stream",
+			      "recorder");
+
+	if (order < 0 || mode < 0)
+		return -EINVAL;
+	dfr_per_cpu_order = order;
+	dfr_recorder = mode;
+#ifdef DFR_NEEDS_STREAM
+	if (dfr_recorder) {
+		_stp_error(
+			"this module has %s, which the recorder cannot serve; build it with --deferred-mode=recorder",
+			DFR_NEEDS_STREAM);
+		return -EINVAL;
+	}
+#endif
+	return dfr_settings_cpus() ?: dfr_settings_buffer();
+}
+
+#endif

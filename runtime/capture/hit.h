@@ -1,0 +1,322 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The path of a hit.  The inline half builds its record in its frame, and one
+ * short section with interrupts off stamps it and copies it to the ring.  All
+ * of this runs in any context, NMI included, so it never locks, warns or
+ * prints.
+ */
+#ifndef DFR_CAPTURE_HIT_H
+#define DFR_CAPTURE_HIT_H
+
+#include <linux/sched/mm.h>
+
+#include "deferred/base/clock.h"
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+#include "deferred/base/phase.h"
+#include "deferred/base/point.h"
+#include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
+#include "deferred/queue/recorder.c"
+#include "deferred/queue/wake.c"
+#include "deferred/record/shape.h"
+#include "deferred/record/tape.h"
+#include "deferred/ring/ring.h"
+#include "deferred/stap/compat/context.h"
+#include "deferred/stap/compat/statement.h"
+#include "tee.c"
+
+/* The test by which the stock entry code skips a hit. */
+static __always_inline bool dfr_stack_is_low(const void *stack)
+{
+	return ((unsigned long)stack & (THREAD_SIZE - 1)) <
+	       MINSTACKSPACE + sizeof(struct thread_info);
+}
+
+static noinline struct context *dfr_half_enter_slow(struct dfr_point *point,
+						    const void *stack)
+{
+	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+
+	if (!cpu) {
+		if (READ_ONCE(dfr_open))
+			dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()),
+				       point, DFR_NO_RING, 1);
+	} else if (dfr_called_by_us(cpu, stack)) {
+		local_inc(&cpu->accounts[point->index].own);
+	} else if (!cpu->frame->inner) {
+		dfr_count_lost(cpu, point, DFR_NESTING, 1);
+	} else {
+		return &cpu->frame->context;
+	}
+	preempt_enable_notrace();
+#if !INTERRUPTIBLE
+	/* The stock entry code is about to count it towards MAXSKIPPED. */
+	atomic_dec(skipped_count());
+#endif
+	return NULL;
+}
+
+static __always_inline struct context *dfr_half_enter(struct dfr_point *point,
+						      const void *stack)
+{
+	struct dfr_frame *frame;
+	struct dfr_cpu *cpu;
+
+	preempt_disable_notrace();
+	cpu = this_cpu_read(dfr_this_cpu);
+	if (unlikely(!cpu || cpu->frame->outer) &&
+	    !dfr_half_enter_slow(point, stack))
+		return NULL;
+	frame = cpu->frame;
+	dfr_frame_enter(cpu, frame, stack);
+	frame->point = point;
+	return &frame->context;
+}
+
+static __always_inline void dfr_half_leave(struct dfr_frame *frame)
+{
+	dfr_frame_leave(frame);
+	preempt_enable_notrace();
+}
+
+/* Storing a value takes statements that the inline handler did not need. */
+static __always_inline void dfr_fill_budget(struct context *c)
+{
+#ifndef STAP_SUPPRESS_TIME_LIMITS_ENABLE
+	c->actionremaining = 4 * MAXACTION_INTERRUPTIBLE;
+#endif
+}
+
+/* The first statement of an inline half.  size is that of its fixed fields. */
+static __always_inline void dfr_hit_begin(struct context *c, u32 size)
+{
+	struct dfr_frame *frame = dfr_frame_of(c);
+
+	if (unlikely(!c->dfr_half)) {
+		c->last_error =
+			"this kind of probe cannot be deferred with this SystemTap";
+		return;
+	}
+	frame->state = DFR_HIT;
+	frame->size = size;
+	frame->last_read = 0;
+	/*
+	 * These hold already.  Saying so lets the compiler drop the checks that
+	 * stap puts around each call of a function.
+	 */
+	frame->shape = NULL;
+	c->nesting = 0;
+	c->last_error = NULL;
+	c->aborted = 0;
+	dfr_fill_budget(c);
+}
+
+/* A point learns the shape of its records from its first. */
+static void dfr_bind(struct dfr_point *point, const struct dfr_shape *shape,
+		     enum stp_probe_type type)
+{
+	WRITE_ONCE(point->type, type);
+	if (point->tag != DFR_TAG_LONG)
+		WRITE_ONCE(dfr_tags[point->tag].size, shape->size);
+	/* Another CPU that finds the shape set will skip the stores above. */
+	smp_store_release(&point->shape, shape);
+}
+
+/* The hit has passed its filter.  Returns where its fixed fields go. */
+static __always_inline u8 *dfr_keep(struct context *c,
+				    const struct dfr_shape *shape)
+{
+	struct dfr_frame *frame = dfr_frame_of(c);
+
+	frame->shape = shape;
+	return frame->record;
+}
+
+/* A fast timer gives way while the lane is crowded, so a slow one has room. */
+static bool dfr_tick_fits(struct dfr_ring *ring, struct dfr_point *point,
+			  u32 size)
+{
+	if (dfr_ring_room_slow(ring, size) == DFR_FULL ||
+	    (ring->crowded && atomic_read(&point->queued_ticks)))
+		return false;
+	atomic_inc(&point->queued_ticks);
+	return true;
+}
+
+static bool dfr_hit_fits(struct dfr_cpu *cpu, struct dfr_ring *ring, u32 size)
+{
+	enum dfr_room room = dfr_ring_room_slow(ring, size);
+
+	if (dfr_recorder)
+		return room != DFR_FULL || dfr_overwrite(cpu, ring, size);
+	if (room == DFR_ROOM_CROWDED)
+		dfr_wake(cpu);
+	return room != DFR_FULL;
+}
+
+/* The worker drops this reference: the last one frees, which a hit may not. */
+static void dfr_hold_mm(struct dfr_frame *frame)
+{
+	struct mm_struct *mm = current->flags & PF_KTHREAD ? NULL : current->mm;
+
+	if (mm)
+		mmgrab(mm);
+	memcpy(frame->record, &mm, sizeof(mm));
+}
+
+/* Queues any record on any lane.  It has no shape if it reports a failure. */
+static noinline void dfr_submit_slow(struct dfr_frame *frame)
+{
+	const struct dfr_shape *shape = frame->shape;
+	struct dfr_point *point = frame->point;
+	struct dfr_cpu *cpu = frame->cpu;
+	bool tick = point->kind == DFR_TICK;
+	int lane = tick ? DFR_LANE_TICKS : DFR_LANE_MAIN;
+	u32 tag =
+		shape && frame->size == shape->size ? point->tag : DFR_TAG_LONG;
+	struct dfr_ring *ring;
+	unsigned long flags;
+
+	if (shape && !smp_load_acquire(&point->shape))
+		dfr_bind(point, shape, frame->context.probe_type);
+	raw_local_irq_save(flags);
+	if (cpu->writing[lane] && !tick)
+		lane = DFR_LANE_NESTED;
+	if (cpu->writing[lane]) {
+		dfr_count_lost(cpu, point, DFR_NESTING, 1);
+		goto out;
+	}
+	WRITE_ONCE(cpu->writing[lane], true);
+	barrier();
+	ring = &cpu->lanes[lane];
+	if (tick ? dfr_tick_fits(ring, point, frame->size) :
+		   dfr_ring_room(ring, frame->size) ||
+			    dfr_hit_fits(cpu, ring, frame->size)) {
+		if (shape && shape->mm)
+			dfr_hold_mm(frame);
+		dfr_ring_write(ring, dfr_clock(), tag,
+			       point->index | (shape ? 0 : DFR_ID_FAILED),
+			       frame->record, frame->size);
+	} else if (tick) {
+		dfr_count_unrun(cpu, point, DFR_COALESCED);
+	} else {
+		dfr_count_lost(cpu, point, DFR_RING_FULL, 1);
+	}
+	barrier();
+	WRITE_ONCE(cpu->writing[lane], false);
+out:
+	raw_local_irq_restore(flags);
+	dfr_attend(cpu);
+}
+
+/* Replaces the record with one that makes the worker report an error. */
+static void dfr_fail(struct dfr_frame *frame, const char *message,
+		     const char *statement)
+{
+	frame->shape = NULL;
+	frame->size = 0;
+	dfr_put_fault(frame, DFR_LAST_READ, message, statement);
+}
+
+static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
+{
+	struct context *c = &frame->context;
+	bool failed = true;
+
+	dfr_tee_end(frame);
+	if (frame->state == DFR_HIT && c->last_error && frame->shape)
+		dfr_put_fault(frame, DFR_LAST_READ, c->last_error,
+			      dfr_last_statement(c));
+	if (frame->state == DFR_OVERFLOWED)
+		dfr_fail(
+			frame,
+			"the deferred record is too large; read less in loops, or raise -DDEFERRED_MAXRECORD",
+			dfr_last_statement(c));
+	else if (c->last_error && !frame->shape)
+		dfr_fail(frame, c->last_error, dfr_last_statement(c));
+	else
+		failed = false;
+	/*
+	 * The stock exit code would report it here, under the transport's
+	 * locks.
+	 */
+	c->last_error = NULL;
+	/* The next error might not overwrite the places of inner calls. */
+	if (DFR_STATEMENTS > 1)
+		dfr_set_statement(c, NULL);
+
+	if (frame->state == DFR_LOCKED_OUT)
+		dfr_count_lost(frame->cpu, frame->point, DFR_LOCK_TIMEOUT, 1);
+	else if (failed || frame->shape)
+		dfr_submit_slow(frame);
+	else if (frame->state == DFR_HIT)
+		local_inc(&frame->cpu->accounts[frame->point->index].filtered);
+	if (frame->dump)
+		dfr_dump();
+	frame->shape = NULL;
+	frame->dump = false;
+	frame->leaving = false;
+}
+
+/*
+ * The last statement of an inline half.  It queues the usual record, whose size
+ * is a constant here if it is plain: it can have no tape, and asks for no dump.
+ * All else is left to dfr_hit_end().
+ */
+static __always_inline void
+dfr_submit(struct context *c, const struct dfr_shape *shape, bool plain)
+{
+	struct dfr_frame *frame = dfr_frame_of(c);
+	struct dfr_cpu *cpu = frame->cpu;
+	struct dfr_ring *ring = &cpu->lanes[DFR_LANE_MAIN];
+	const struct dfr_point *point = frame->point;
+	u32 size = plain ? shape->size : frame->size;
+	unsigned long flags;
+	bool fits;
+
+	if (!frame->shape || unlikely(cpu->writing[DFR_LANE_MAIN]) ||
+	    (!plain && unlikely(frame->state != DFR_HIT || frame->dump)) ||
+	    unlikely(!smp_load_acquire(&point->shape)))
+		return;
+	raw_local_irq_save(flags);
+	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], true);
+	barrier();
+	fits = dfr_ring_room(ring, size);
+	if (likely(fits))
+		dfr_ring_write(ring, dfr_clock(),
+			       size == shape->size ? point->tag : DFR_TAG_LONG,
+			       point->index, frame->record, size);
+	barrier();
+	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], false);
+	raw_local_irq_restore(flags);
+	if (unlikely(!fits))
+		return;
+	dfr_attend(cpu);
+	frame->shape = NULL;
+	frame->state = DFR_NOT_A_HIT;
+}
+
+/* Ends every inline half, however it left. */
+static __always_inline void dfr_hit_end(struct context *c)
+{
+	struct dfr_frame *frame = dfr_frame_of(c);
+
+	if (likely(frame->state == DFR_NOT_A_HIT && !c->last_error))
+		return;
+	if (likely(frame->state == DFR_HIT && !frame->dump && !frame->shape &&
+		   !c->last_error))
+		local_inc(&frame->cpu->accounts[frame->point->index].filtered);
+	else
+		dfr_hit_end_slow(frame);
+	frame->state = DFR_NOT_A_HIT;
+}
+
+DFR_INLINE(hit);
+DFR_INLINE(put_1);
+DFR_INLINE(put_2);
+DFR_INLINE(put_4);
+DFR_INLINE(put_8);
+DFR_INLINE(put_nothing);
+
+#endif

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The start and end of every handler that the stock entry code calls, an inline
+ * half or not.  Any context.
+ */
+#ifndef DFR_ENTRY_HANDLER_H
+#define DFR_ENTRY_HANDLER_H
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+#include "deferred/base/locations.c"
+#include "deferred/base/phase.h"
+#include "deferred/base/point.h"
+#include "deferred/capture/hit.h"
+#include "deferred/loss/accounts.h"
+#include "deferred/stap/compat/statement.h"
+#include "warnings.c"
+
+/*
+ * An ordinary probe found the stock context taken, which stap does not count.
+ */
+static noinline void dfr_turned_away(const struct dfr_point *point,
+				     const void *stack)
+{
+	struct dfr_cpu *cpu;
+
+	preempt_disable_notrace();
+	if (READ_ONCE(dfr_open)) {
+		cpu = dfr_cpu_or_any(raw_smp_processor_id());
+		if (!cpu->frames)
+			dfr_count_lost(cpu, point, DFR_NO_RING, 1);
+		else if (dfr_called_by_us(cpu, stack))
+			local_inc(&cpu->accounts[point->index].own);
+		else
+			dfr_count_lost(cpu, point, DFR_REENTRANCY, 1);
+	}
+	preempt_enable_notrace();
+}
+
+static noinline struct context *
+dfr_ordinary_enter(const struct dfr_point *point, const void *stack)
+{
+	struct context *c;
+
+	/* A probe condition can start the carrier's timer after all. */
+	if (point && dfr_is_carried(point))
+		return NULL;
+	c = _stp_runtime_entryfn_get_context();
+	if (c)
+		dfr_note_ordinary(true);
+	else if (point)
+		dfr_turned_away(point, stack);
+	return c;
+}
+
+static __always_inline struct context *dfr_enter(struct dfr_point *point,
+						 const void *stack)
+{
+	if (likely(point && point->kind >= DFR_HALF))
+		return dfr_half_enter(point, stack);
+	return dfr_ordinary_enter(point, stack);
+}
+
+/* The stock entry code checks the stack first, and skips the hit by itself. */
+static noinline void dfr_leave_slow(struct context *c,
+				    const struct dfr_point *point,
+				    const void *stack)
+{
+	if (c)
+		dfr_note_ordinary(false);
+	_stp_runtime_entryfn_put_context(c);
+	if (c || !point || point->kind < DFR_HALF || !dfr_stack_is_low(stack))
+		return;
+	atomic_dec(skipped_count());
+	preempt_disable_notrace();
+	if (READ_ONCE(dfr_open) &&
+	    atomic_read(session_state()) == STAP_SESSION_RUNNING)
+		dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()), point,
+			       DFR_LOW_STACK, 1);
+	preempt_enable_notrace();
+}
+
+static noinline void dfr_handler_end_slow(struct context *c)
+{
+	if (c && c->dfr_body)
+		return;
+	if (c && unlikely(c->last_error))
+		dfr_set_statement(c, dfr_locate(dfr_last_statement(c)));
+	_stp_print_flush();
+}
+
+/* Every handler ends in a flush of the print buffer. */
+static __always_inline void dfr_handler_end(struct context *c)
+{
+	if (c && c->dfr_half)
+		dfr_hit_end(c);
+	else
+		dfr_handler_end_slow(c);
+}
+
+#endif

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Counting what becomes of each hit.  Any context, from any CPU. */
+#ifndef DFR_LOSS_ACCOUNTS_H
+#define DFR_LOSS_ACCOUNTS_H
+
+#include <asm/local.h>
+
+#include "deferred/base/clock.h"
+#include "deferred/base/cpu.h"
+#include "deferred/base/point.h"
+
+enum dfr_cause {
+	DFR_RING_FULL,
+	DFR_NESTING,
+	DFR_LOCK_TIMEOUT,
+	DFR_KPROBE_MISS,
+	DFR_KRETPROBE_MISS,
+	DFR_RELAY_FULL,
+	DFR_NO_RING,
+	DFR_LOW_STACK,
+	DFR_REENTRANCY,
+	DFR_CAUSES
+};
+
+/* Why a hit that was not lost has no body run for it. */
+enum dfr_unrun {
+	DFR_BACKLOG,
+	DFR_ABANDONED,
+	DFR_OVERWRITTEN,
+	DFR_COALESCED,
+	DFR_UNRUN_KINDS
+};
+
+/* The fate of one point's hits on one CPU. */
+struct dfr_account {
+	local_t filtered;
+	local_t own;
+	atomic_long_t unrun[DFR_UNRUN_KINDS];
+	atomic_long_t lost[DFR_CAUSES];
+	u64 gap_first, gap_last; /* stamps; gap_first is zero between gaps */
+	/* The worker's, on lines that hits do not write. */
+	unsigned long run ____cacheline_aligned;
+	unsigned long reported[DFR_CAUSES];
+};
+
+/* Losses of one point, CPU and cause that are told together. */
+struct dfr_gap {
+	const char *point;
+	enum dfr_cause cause;
+	long count;
+	u64 first, last;
+};
+
+static const struct {
+	const char *name;
+	const char *remedy;
+} dfr_causes[DFR_CAUSES] = {
+	[DFR_RING_FULL] = { "ring-full",
+			    "raise --deferred-buffer, filter at the top of the handler, or give the worker an idle CPU with --deferred-cpus" },
+	[DFR_NESTING] = { "nesting",
+			  "hits interrupted each other too deeply; probe less of the interrupt and NMI code" },
+	[DFR_LOCK_TIMEOUT] = { "lock-timeout",
+			       "a global stayed locked; defer the probes that share it, or raise -DMAXTRYLOCK" },
+	[DFR_KPROBE_MISS] = { "kprobe-miss",
+			      "the kernel runs one kprobe at a time on a CPU; use a tracepoint, or probe fewer functions" },
+	[DFR_KRETPROBE_MISS] = { "kretprobe-miss",
+				 "too many calls were under way at once; raise .maxactive(N) or -DKRETACTIVE" },
+	[DFR_RELAY_FULL] = { "relay-full",
+			     "one body printed over half of the relay buffer; raise -s" },
+	[DFR_NO_RING] = { "no-ring",
+			  "a CPU came online after the start; start the session with it online" },
+	[DFR_LOW_STACK] = { "low-stack",
+			    "the kernel stack was nearly full; probe a shallower function" },
+	[DFR_REENTRANCY] = { "reentrancy",
+			     "an inline probe fired during another handler; add .deferred to it" },
+};
+
+/* Set when the module has kprobes; counts what the kernel has turned away. */
+static void (*dfr_collect_kprobe_misses)(void);
+
+/*
+ * The counts are exact.  Racing callers may leave the time span a little off.
+ */
+static void dfr_count_lost_at(struct dfr_cpu *cpu,
+			      const struct dfr_point *point,
+			      enum dfr_cause cause, long count, u64 stamp)
+{
+	struct dfr_account *account = &cpu->accounts[point->index];
+	u64 first = READ_ONCE(account->gap_first);
+
+	if (!first || stamp < first)
+		WRITE_ONCE(account->gap_first, stamp);
+	if (!first || stamp > READ_ONCE(account->gap_last))
+		WRITE_ONCE(account->gap_last, stamp);
+	atomic_long_add(count, &account->lost[cause]);
+	/* The total says when to search the accounts, so it comes second. */
+	smp_mb__after_atomic();
+	atomic_long_add(count, &cpu->lost);
+}
+
+static noinline void dfr_count_lost(struct dfr_cpu *cpu,
+				    const struct dfr_point *point,
+				    enum dfr_cause cause, long count)
+{
+	dfr_count_lost_at(cpu, point, cause, count, dfr_clock());
+}
+
+static inline void dfr_count_unrun(struct dfr_cpu *cpu,
+				   const struct dfr_point *point,
+				   enum dfr_unrun why)
+{
+	atomic_long_inc(&cpu->accounts[point->index].unrun[why]);
+}
+
+static inline long dfr_lost_total(void)
+{
+	struct dfr_cpu *cpu;
+	long total = 0;
+	int i;
+
+	dfr_for_each_cpu(cpu, i)
+		total += atomic_long_read(&cpu->lost);
+	return total;
+}
+
+#endif

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Moves the kernel's counts of missed kprobes into our accounts. */
+#ifndef DFR_LOSS_KPROBE_MISSES_C
+#define DFR_LOSS_KPROBE_MISSES_C
+
+#include <linux/kprobes.h>
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/phase.h"
+#include "deferred/base/point.h"
+#include "accounts.h"
+
+static struct stap_kprobe_probe *dfr_kprobes;
+static size_t dfr_kprobe_count;
+
+/* total is the kernel's count, and *taken how much of it we have seen. */
+static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
+			    enum dfr_cause cause, unsigned long total,
+			    unsigned long *taken)
+{
+	/* Unloading the probed module zeroes the count; stap reports that. */
+	long count = total >= *taken ? total - *taken : total;
+
+	*taken = total;
+	/* A miss is charged to every kprobe at its address, armed or not. */
+	if (count && kprobe->probe->cond_enabled)
+		dfr_count_lost(dfr_cpus[DFR_ANY_CPU],
+			       &dfr_points[kprobe->probe->index], cause, count);
+}
+
+/* Process context.  The kernel's counters are plain integers, so only read. */
+static void dfr_kprobes_collect(void)
+{
+	size_t i;
+
+	/*
+	 * Arming a probe holds this for long, and bodies must not wait for it.
+	 */
+	if (!READ_ONCE(dfr_open))
+		mutex_lock(&module_refresh_mutex);
+	else if (!mutex_trylock(&module_refresh_mutex))
+		return;
+	for (i = 0; i < dfr_kprobe_count; i++) {
+		const struct stap_kprobe_probe *kprobe = &dfr_kprobes[i];
+		struct kretprobe *krp = &kprobe->kprobe->u.krp;
+		struct dfr_point *point = &dfr_points[kprobe->probe->index];
+
+		/* A kretprobe starts with its kprobe, so this serves both. */
+		dfr_move_misses(kprobe, DFR_KPROBE_MISS,
+				READ_ONCE(kprobe->kprobe->u.kp.nmissed),
+				&point->kprobe_misses);
+		if (kprobe->return_p)
+			dfr_move_misses(kprobe, DFR_KRETPROBE_MISS,
+					READ_ONCE(krp->nmissed),
+					&point->kretprobe_misses);
+	}
+	mutex_unlock(&module_refresh_mutex);
+}
+
+static int dfr_kprobes_init(struct stap_kprobe_probe *kprobes, size_t count)
+{
+	dfr_kprobes = kprobes;
+	dfr_kprobe_count = count;
+	dfr_collect_kprobe_misses = dfr_kprobes_collect;
+	return stapkp_init(kprobes, count);
+}
+
+#define stapkp_init dfr_kprobes_init
+
+#endif

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Waking the worker.  A hit may be inside the scheduler or the workqueue code,
+ * so it only raises an irq_work, and that queues the work item.
+ *
+ *   hit                           worker
+ *
+ *   publish the record            attention = WATCHING or ASLEEP
+ *   smp_mb()               (E)    full barrier, from the atomic   (F)
+ *   read attention                read the heads
+ *
+ * E pairs with F: without them each side could miss the other's store, and the
+ * record would wait for the next hit.
+ */
+#ifndef DFR_QUEUE_WAKE_C
+#define DFR_QUEUE_WAKE_C
+
+#include <linux/irq_work.h>
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+#include "workers.h"
+
+/* What the worker wants from the next hit on a CPU. */
+enum dfr_attention {
+	DFR_NOTICED,  /* nothing: it knows that hits are coming */
+	DFR_WATCHING, /* it will look again soon; just say that there was one */
+	DFR_DOZING,   /* wake it, unless the hit is the reader's */
+	DFR_ASLEEP,   /* wake it */
+};
+
+/* How long hits by the reader wait when nothing else happens. */
+#define DFR_DOZE HZ
+
+/* Any context but NMI. */
+static void dfr_schedule(struct dfr_worker *worker, unsigned long delay)
+{
+	struct dfr_frame *frame = dfr_own_begin();
+	int cpu = READ_ONCE(worker->home);
+
+	/* Preemption is off, so a CPU that we see online stays so. */
+	if (!cpu_online(cpu))
+		cpu = cpumask_first(cpu_online_mask);
+	/* A doze must not put off a sooner run, nor keep one from being set. */
+	if (delay == DFR_DOZE)
+		queue_delayed_work_on(cpu, dfr_queue, &worker->work, delay);
+	else
+		mod_delayed_work_on(cpu, dfr_queue, &worker->work, delay);
+	dfr_own_end(frame);
+}
+
+static void dfr_wake_now(struct irq_work *work)
+{
+	dfr_schedule(container_of(work, struct dfr_cpu, wake)->worker, 0);
+}
+
+static void dfr_wake_later(struct irq_work *work)
+{
+	dfr_schedule(container_of(work, struct dfr_cpu, wake_later)->worker,
+		     DFR_DOZE);
+}
+
+/*
+ * Preemption is off.  An irq_work raised on a CPU's way down may never run, and
+ * the unload would wait for it.  Such a record waits for the next hit instead.
+ */
+static inline bool dfr_can_wake(void)
+{
+	return cpu_online(raw_smp_processor_id());
+}
+
+/* An interrupt that happens to land on stapio is not its doing. */
+static inline bool dfr_in_reader(void)
+{
+	return current->tgid == READ_ONCE(_stp_pid) && current->tgid &&
+	       !dfr_interrupt_depth(preempt_count());
+}
+
+/*
+ * Any context.  The reader's hits must not wake the worker at once: it would
+ * print, the reader would read, and so on for ever.
+ */
+static noinline void dfr_attend_slow(struct dfr_cpu *cpu)
+{
+	if (!dfr_can_wake())
+		return;
+	if (!dfr_in_reader()) {
+		if (xchg(&cpu->attention, DFR_NOTICED) >= DFR_DOZING)
+			irq_work_queue(&cpu->wake);
+	} else if (cmpxchg(&cpu->attention, DFR_ASLEEP, DFR_DOZING) ==
+		   DFR_ASLEEP) {
+		irq_work_queue(&cpu->wake_later);
+	}
+}
+
+/* Any context, after publishing a record on this CPU. */
+static __always_inline void dfr_attend(struct dfr_cpu *cpu)
+{
+	smp_mb(); /* E */
+	if (unlikely(READ_ONCE(cpu->attention) != DFR_NOTICED))
+		dfr_attend_slow(cpu);
+}
+
+/*
+ * Any context.  Makes the worker run even if only the reader has been active.
+ */
+static void dfr_wake(struct dfr_cpu *cpu)
+{
+	if (!dfr_can_wake())
+		return;
+	WRITE_ONCE(cpu->attention, DFR_NOTICED);
+	irq_work_queue(&cpu->wake);
+}
+
+/*
+ * Worker.  Moves its CPUs to a new state, and tells whether any of them had a
+ * hit since the last call.
+ */
+static bool dfr_set_attention(struct dfr_worker *worker, int state)
+{
+	struct dfr_cpu *cpu;
+	bool noticed = false;
+	int i;
+
+	dfr_for_each_cpu(cpu, i)
+		if (cpu->worker == worker)
+			noticed |= xchg(&cpu->attention, state) ==
+				   DFR_NOTICED; /* F */
+	return noticed;
+}
+
+#endif

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Running one body: what the stock entry code does around a handler.  The
+ * worker is pinned to a CPU that has a stock context.
+ */
+#ifndef DFR_REPLAY_BODY_C
+#define DFR_REPLAY_BODY_C
+
+#include "deferred/base/clock.h"
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+#include "deferred/base/locations.c"
+#include "deferred/base/phase.h"
+#include "deferred/base/point.h"
+#include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
+#include "deferred/queue/workers.h"
+#include "deferred/record/shape.h"
+#include "deferred/record/tape.h"
+#include "deferred/record/view.h"
+#include "deferred/stap/compat/context.h"
+#include "deferred/stap/compat/statement.h"
+#include "late.c"
+
+/* How often a body waits MAXTRYLOCK for an inline probe to release a global. */
+#define DFR_LOCK_ATTEMPTS 100
+
+/* By the N of __dfr_body_N. */
+#ifndef DFR_BODIES
+#define DFR_BODIES 1
+#endif
+static struct dfr_point *dfr_bodies[DFR_BODIES];
+
+static void dfr_context_reset(struct context *c, const struct dfr_point *point)
+{
+	c->aborted = 0;
+	c->locked = 0;
+	dfr_set_statement(c, NULL);
+	c->last_error = NULL;
+	c->nesting = -1;
+	c->kregs = NULL;
+	dfr_context_forget(c);
+	c->probe_point = point->pp;
+	c->probe_name = point->pp;
+	c->probe_type = point->type;
+	memset(&c->ips, 0, sizeof(c->ips));
+#ifndef STAP_SUPPRESS_TIME_LIMITS_ENABLE
+	c->actionremaining = DEFERRED_MAXACTION;
+#endif
+}
+
+static void dfr_report_error(struct context *c)
+{
+	const char *place = dfr_locate(dfr_last_statement(c));
+
+	atomic_inc(error_count());
+#ifndef DFR_SUPPRESS_HANDLER_ERRORS
+	/* The lines before the error should reach the user before it does. */
+	_stp_print_flush();
+	_stp_softerror("%s%s%s", c->last_error, place ? " near " : "",
+		       place ?: "");
+	if (atomic_read(error_count()) > MAXERRORS) {
+		atomic_set(session_state(), STAP_SESSION_ERROR);
+		_stp_exit();
+	}
+#endif
+}
+
+static void dfr_call(const struct dfr_point *body, struct context *c)
+{
+#ifdef STP_TIMING
+	Stat stat = probe_timing(body->index);
+	cycles_t start = get_cycles();
+
+	body->handler(c);
+	if (stat)
+		_stp_stat_add(stat, get_cycles() - start, 1, 1, 1, 1, 0);
+#else
+	body->handler(c);
+#endif
+}
+
+/* Runs body as a handler of point.  With no body, raises the record's fault. */
+static void dfr_run_handler(const struct dfr_point *body,
+			    const struct dfr_point *point,
+			    struct dfr_replay *replay)
+{
+	struct dfr_frame *frame = dfr_own_begin();
+	struct dfr_cpu *here = dfr_cpus[raw_smp_processor_id()];
+	struct context *c = _stp_runtime_entryfn_get_context();
+
+	/* Its holders all run with preemption off, so it is free. */
+	replay->locked_out = !c;
+	if (likely(c)) {
+		dfr_context_reset(c, point);
+		c->dfr_body = replay;
+		here->body = replay;
+		if (likely(body))
+			dfr_call(body, c);
+		else if (replay->record.id & DFR_ID_FAILED)
+			dfr_raise(c, (const void *)(replay->tape +
+						    sizeof(struct dfr_entry)));
+		else
+			c->last_error =
+				"this SystemTap merged or removed a deferred body";
+		if (unlikely(replay->output_lost))
+			dfr_log(raw_smp_processor_id())->len = 0;
+		here->body = NULL;
+		c->dfr_body = NULL;
+		if (unlikely(c->last_error))
+			dfr_report_error(c);
+		c->probe_point = NULL;
+		_stp_runtime_entryfn_put_context(c);
+	}
+	dfr_own_end(frame);
+}
+
+static void dfr_note_lag(struct dfr_worker *worker, struct dfr_replay *replay)
+{
+	/* The raw clock is a kernel function, which the script may probe. */
+	struct dfr_frame *frame = dfr_clock_cycles ? NULL : dfr_own_begin();
+
+	replay->lag = max_t(s64, dfr_clock() - replay->record.stamp, 0);
+	if (!dfr_clock_cycles)
+		dfr_own_end(frame);
+	worker->bodies++;
+	worker->lag_sum += replay->lag;
+	worker->lag_max = max(worker->lag_max, replay->lag);
+}
+
+/* May sleep.  False if the hit was lost after all. */
+static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
+			   const struct dfr_record *record)
+{
+	const struct dfr_point *point = dfr_record_point(record);
+	const struct dfr_point *body = NULL;
+	struct dfr_replay replay;
+	struct mm_struct *mm;
+	int attempts = DFR_LOCK_ATTEMPTS;
+
+	replay.record = *record;
+	replay.tape = record->payload;
+	replay.end = record->payload + record->size;
+	replay.cpu = cpu->number;
+	replay.output_lost = false;
+	replay.gap = NULL;
+	replay.bound = 0;
+	if (likely(!(record->id & DFR_ID_FAILED))) {
+		replay.tape += point->shape->size;
+		body = dfr_bodies[point->shape->body];
+	}
+	replay.cursor = replay.tape;
+	mm = dfr_late_begin(worker, &replay);
+	dfr_note_lag(worker, &replay);
+	/*
+	 * A body is one function call, so it takes its locks before its first
+	 * statement, and running it again after a time-out repeats nothing.
+	 */
+	do {
+		dfr_run_handler(body, point, &replay);
+		if (need_resched())
+			cond_resched();
+	} while (unlikely(replay.locked_out) && --attempts);
+	dfr_late_end(mm);
+
+	if (unlikely(replay.locked_out || replay.output_lost)) {
+		dfr_count_lost_at(cpu, point,
+				  replay.locked_out ? DFR_LOCK_TIMEOUT :
+						      DFR_RELAY_FULL,
+				  1, record->stamp);
+		return false;
+	}
+	cpu->accounts[point->index].run++;
+	return true;
+}
+
+/* Gives back what a record holds, whether or not its body ran. */
+static void dfr_release_record(const struct dfr_record *record)
+{
+	struct dfr_point *point = dfr_record_point(record);
+	struct mm_struct *mm = dfr_record_mm(record);
+
+	if (mm)
+		mmdrop(mm);
+	if (point->kind == DFR_TICK)
+		atomic_dec(&point->queued_ticks);
+}
+
+static inline bool dfr_bodies_stopped(void)
+{
+	int state = atomic_read(session_state());
+
+	return READ_ONCE(dfr_halted) || state == STAP_SESSION_ERROR ||
+	       state == STAP_SESSION_STOPPED;
+}
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Runs the handlers of probe deferred.lost.  Worker, pinned. */
+#ifndef DFR_REPLAY_GAPS_C
+#define DFR_REPLAY_GAPS_C
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/point.h"
+#include "deferred/loss/accounts.h"
+#include "deferred/queue/workers.h"
+#include "deferred/record/view.h"
+#include "body.c"
+
+static bool dfr_has_loss_handlers;
+
+static void dfr_announce(struct dfr_cpu *cpu, const struct dfr_gap *gap)
+{
+	unsigned int i;
+
+	for (i = 0; i < dfr_point_count && !dfr_bodies_stopped(); i++) {
+		const struct dfr_point *handler = &dfr_points[i];
+		struct dfr_replay replay = {
+			.record.stamp = gap->last,
+			.cpu = cpu->number,
+			.gap = gap,
+		};
+
+		if (handler->kind != DFR_LOSS_HANDLER)
+			continue;
+		dfr_run_handler(handler, handler, &replay);
+		/*
+		 * It may have done part of its work, so it cannot be run again.
+		 */
+		if (replay.locked_out)
+			atomic_inc(skipped_count());
+	}
+}
+
+/* When the point's first loss that is not yet told happened, or U64_MAX. */
+static u64 dfr_gap_start(const struct dfr_account *account)
+{
+	int cause;
+
+	for (cause = 0; cause < DFR_CAUSES; cause++)
+		if (atomic_long_read(&account->lost[cause]) !=
+		    account->reported[cause])
+			return READ_ONCE(account->gap_first) ?:
+				       READ_ONCE(account->gap_last);
+	return U64_MAX;
+}
+
+static void dfr_announce_point(struct dfr_cpu *cpu,
+			       const struct dfr_point *point)
+{
+	struct dfr_account *account = &cpu->accounts[point->index];
+	struct dfr_gap gap = { .point = point->pp };
+	long counts[DFR_CAUSES];
+	u64 first;
+
+	/* Take all before any handler runs, as the losses may be going on. */
+	for (gap.cause = 0; gap.cause < DFR_CAUSES; gap.cause++) {
+		counts[gap.cause] =
+			atomic_long_read(&account->lost[gap.cause]) -
+			account->reported[gap.cause];
+		account->reported[gap.cause] += counts[gap.cause];
+		cpu->lost_reported += counts[gap.cause];
+	}
+	gap.last = READ_ONCE(account->gap_last);
+	first = xchg(&account->gap_first, 0);
+	gap.first = first && first < gap.last ? first : gap.last;
+
+	for (gap.cause = 0; gap.cause < DFR_CAUSES; gap.cause++) {
+		gap.count = counts[gap.cause];
+		if (gap.count)
+			dfr_announce(cpu, &gap);
+	}
+}
+
+/*
+ * Tells of the gaps that began before a stamp, and returns when the next one
+ * did, or U64_MAX.  The first worker also speaks for the CPUs that have none.
+ */
+static u64 dfr_announce_gaps(struct dfr_worker *worker, u64 before)
+{
+	u64 next = U64_MAX;
+	struct dfr_cpu *cpu;
+	int i;
+
+	if (!dfr_has_loss_handlers)
+		return next;
+	dfr_for_each_cpu(cpu, i) {
+		unsigned int point;
+
+		if ((cpu->worker ?: dfr_workers) != worker ||
+		    atomic_long_read_acquire(&cpu->lost) == cpu->lost_reported)
+			continue;
+		for (point = 0; point < dfr_point_count; point++) {
+			u64 start = dfr_gap_start(&cpu->accounts[point]);
+
+			if (start < before)
+				dfr_announce_point(cpu, &dfr_points[point]);
+			else
+				next = min(next, start);
+		}
+	}
+	return next;
+}
+
+#endif

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What the user is told at exit.  Process context, with all counting over. */
+#ifndef DFR_SESSION_REPORT_C
+#define DFR_SESSION_REPORT_C
+
+#include "deferred/base/clock.h"
+#include "deferred/base/cpu.h"
+#include "deferred/base/phase.h"
+#include "deferred/base/point.h"
+#include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
+#include "deferred/queue/workers.h"
+
+/* The control channel holds 256 messages, and stapio is not reading it now. */
+#define DFR_MAX_ROWS 80
+
+struct dfr_row {
+	long run, filtered, own;
+	long lost[DFR_CAUSES];
+	long unrun[DFR_UNRUN_KINDS];
+};
+
+/* A line on stderr, with no WARNING before it. */
+static __printf(1, 2) void dfr_say(const char *format, ...)
+{
+	char line[STP_CTL_BUFFER_SIZE];
+	va_list args;
+	int length = scnprintf(line, sizeof(line), "deferred: ");
+
+	va_start(args, format);
+	length += vscnprintf(line + length, sizeof(line) - length - 1, format,
+			     args);
+	va_end(args);
+	line[length++] = '\n';
+	line[length++] = '\0';
+	_stp_ctl_send(STP_OOB_DATA, line, length);
+}
+
+static long dfr_sum(const long *counts, int n)
+{
+	long sum = 0;
+
+	while (n--)
+		sum += counts[n];
+	return sum;
+}
+
+static void dfr_row_add(struct dfr_row *row, struct dfr_account *account)
+{
+	int i;
+
+	row->run += account->run;
+	row->filtered += local_read(&account->filtered);
+	row->own += local_read(&account->own);
+	for (i = 0; i < DFR_CAUSES; i++)
+		row->lost[i] += atomic_long_read(&account->lost[i]);
+	for (i = 0; i < DFR_UNRUN_KINDS; i++)
+		row->unrun[i] += atomic_long_read(&account->unrun[i]);
+}
+
+static long dfr_row_hits(const struct dfr_row *row)
+{
+	return row->run + row->filtered + row->own +
+	       dfr_sum(row->lost, DFR_CAUSES) +
+	       dfr_sum(row->unrun, DFR_UNRUN_KINDS);
+}
+
+static void dfr_say_row(const char *cpu, const struct dfr_row *row,
+			const char *pp)
+{
+	dfr_say("%4s %10ld %10ld %10ld %10ld %10ld %10ld  %s", cpu,
+		dfr_row_hits(row), row->run, row->filtered,
+		dfr_sum(row->lost, DFR_CAUSES), row->own,
+		dfr_sum(row->unrun, DFR_UNRUN_KINDS), pp);
+}
+
+/* A walk over the accounts that have hits, by probe and then by CPU. */
+struct dfr_walk {
+	unsigned int next;
+	struct dfr_account *account;
+	struct dfr_row row;
+	const char *pp;
+	char cpu[12];
+};
+
+static bool dfr_walk_on(struct dfr_walk *walk)
+{
+	unsigned int cpus = DFR_ANY_CPU + 1;
+
+	while (walk->next < dfr_point_count * cpus) {
+		unsigned int point = walk->next / cpus;
+		struct dfr_cpu *cpu = dfr_cpus[walk->next++ % cpus];
+
+		if (!cpu)
+			continue;
+		walk->account = &cpu->accounts[point];
+		walk->pp = dfr_points[point].pp;
+		memset(&walk->row, 0, sizeof(walk->row));
+		dfr_row_add(&walk->row, walk->account);
+		if (!dfr_row_hits(&walk->row))
+			continue;
+		if (cpu->number < 0)
+			strscpy(walk->cpu, "any", sizeof(walk->cpu));
+		else
+			snprintf(walk->cpu, sizeof(walk->cpu), "%d",
+				 cpu->number);
+		return true;
+	}
+	return false;
+}
+
+static void dfr_say_hits(const struct dfr_row *total)
+{
+	struct dfr_walk walk = {};
+	struct dfr_row rest = {};
+	unsigned int rows = 0;
+
+	dfr_say("%4s %10s %10s %10s %10s %10s %10s  %s", "CPU", "HITS", "RUN",
+		"FILTERED", "LOST", "OWN", "UNRUN", "PROBE");
+	while (dfr_walk_on(&walk)) {
+		if (rows++ < DFR_MAX_ROWS)
+			dfr_say_row(walk.cpu, &walk.row, walk.pp);
+		else
+			dfr_row_add(&rest, walk.account);
+	}
+	if (rows > DFR_MAX_ROWS)
+		dfr_say_row("rest", &rest, "other probes");
+	dfr_say_row("all", total, "total");
+}
+
+static void dfr_say_losses(void)
+{
+	struct dfr_walk walk = {};
+	unsigned int cause, rows = 0;
+
+	while (dfr_walk_on(&walk))
+		for (cause = 0; cause < DFR_CAUSES; cause++)
+			if (walk.row.lost[cause] && rows++ < DFR_MAX_ROWS)
+				dfr_say("lost %ld on CPU %s (%s): %s",
+					walk.row.lost[cause], walk.cpu,
+					dfr_causes[cause].name, walk.pp);
+	if (rows > DFR_MAX_ROWS)
+		dfr_say("%u more such lines; probe deferred.lost sees them all",
+			rows - DFR_MAX_ROWS);
+}
+
+static void dfr_say_workers(void)
+{
+	unsigned long runs = 0, bodies = 0;
+	u64 lag_sum = 0, lag_max = 0;
+	struct dfr_worker *worker, *end = dfr_workers + dfr_worker_count;
+	unsigned int i, rows = 0;
+
+	for (worker = dfr_workers; worker < end; worker++) {
+		runs += worker->runs;
+		bodies += worker->bodies;
+		lag_sum += worker->lag_sum;
+		lag_max = max(lag_max, worker->lag_max);
+	}
+	dfr_say("lag: mean %llu ns, max %llu ns; worker runs: %lu",
+		dfr_ticks_to_ns(div64_u64(lag_sum, bodies ?: 1)),
+		dfr_ticks_to_ns(lag_max), runs);
+	for (worker = dfr_workers; worker < end; worker++) {
+		for (i = 0; i < worker->merge.source_count; i++) {
+			const struct dfr_source *source =
+				&worker->merge.sources[i];
+			const struct dfr_cpu *cpu = source->owner;
+
+			if (source->ring == &cpu->lanes[DFR_LANE_MAIN] &&
+			    rows++ < DFR_MAX_ROWS / 2)
+				dfr_say("ring on CPU %d: peak %u of %u bytes",
+					cpu->number, source->peak,
+					dfr_ring_size);
+		}
+	}
+}
+
+static void dfr_warn_about(const struct dfr_row *total,
+			   unsigned long steps_back)
+{
+	long lost = dfr_sum(total->lost, DFR_CAUSES);
+	int cause;
+
+	if (lost)
+		_stp_warn("deferred: %ld hits lost in all", lost);
+	for (cause = 0; cause < DFR_CAUSES; cause++)
+		if (total->lost[cause])
+			_stp_warn("deferred: %ld lost (%s): %s",
+				  total->lost[cause], dfr_causes[cause].name,
+				  dfr_causes[cause].remedy);
+	if (total->unrun[DFR_ABANDONED])
+		_stp_warn(
+			"deferred: %ld hits abandoned at exit, as nothing read the output",
+			total->unrun[DFR_ABANDONED]);
+	if (total->unrun[DFR_COALESCED])
+		_stp_warn(
+			"deferred: %ld timer ticks coalesced under a long backlog; use a slower timer",
+			total->unrun[DFR_COALESCED]);
+	if (steps_back || dfr_clock_went_bad())
+		_stp_warn(
+			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use --deferred-clock=raw, or --deferred-order=cpu");
+}
+
+static void dfr_report(void)
+{
+	struct dfr_row total = {};
+	unsigned long steps_back = 0;
+	struct dfr_cpu *cpu;
+	unsigned int n;
+	int i;
+
+	dfr_for_each_cpu(cpu, i) {
+		for (n = 0; n < dfr_point_count; n++)
+			dfr_row_add(&total, &cpu->accounts[n]);
+		for (n = 0; n < DFR_LANES; n++)
+			steps_back += cpu->lanes[n].steps_back;
+	}
+	dfr_warn_about(&total, steps_back);
+	/* With no stapio to show the warnings, the kernel's log must do. */
+	if (!dfr_reader_attached() &&
+	    (dfr_sum(total.lost, DFR_CAUSES) || total.unrun[DFR_ABANDONED]))
+		pr_warn("%s: %ld deferred hits lost, %ld abandoned\n",
+			THIS_MODULE->name, dfr_sum(total.lost, DFR_CAUSES),
+			total.unrun[DFR_ABANDONED]);
+	if (!deferred_stats)
+		return;
+	dfr_say_hits(&total);
+	dfr_say_losses();
+	dfr_say("unrun: backlog %ld, abandoned %ld, overwritten %ld, coalesced %ld",
+		total.unrun[DFR_BACKLOG], total.unrun[DFR_ABANDONED],
+		total.unrun[DFR_OVERWRITTEN], total.unrun[DFR_COALESCED]);
+	dfr_say_workers();
+}
+
+#endif

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Start and end of a session.  Process context. */
+#ifndef DFR_SESSION_SESSION_C
+#define DFR_SESSION_SESSION_C
+
+#include "deferred/base/clock.h"
+#include "deferred/base/cpu.h"
+#include "deferred/base/phase.h"
+#include "deferred/base/point.h"
+#include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
+#include "deferred/queue/wake.c"
+#include "deferred/queue/workers.h"
+#include "deferred/replay/body.c"
+#include "deferred/replay/gaps.c"
+#include "deferred/replay/worker.c"
+#include "deferred/sink/control.c"
+#include "deferred/sink/output.c"
+#include "deferred/stap/compat/exit_thread.h"
+#include "deferred/stap/compat/reader_cpu.h"
+#include "memory.c"
+#include "report.c"
+
+/* What __dfr_carrier stands for, in tapsets/body.stp. */
+#define DFR_CARRIER "timer.ns(999999999937)"
+
+/*
+ * The translator marks each probe's part through the alias that it goes by.
+ * Returns whether the probe is to be armed.
+ */
+static bool dfr_describe(unsigned int index, const char *name, const char *pp,
+			 void (*handler)(struct context *c))
+{
+	struct dfr_point *point = &dfr_points[index];
+	unsigned int body;
+
+	point->index = index;
+	point->pp = pp;
+	point->handler = handler;
+	point->tag = DFR_TAG_LONG;
+	if (str_has_prefix(name, "__dfr_half_")) {
+		point->kind = DFR_HALF;
+	} else if (str_has_prefix(name, "__dfr_tick_")) {
+		point->kind = DFR_TICK;
+	} else if (sscanf(name, "__dfr_body_%u", &body) == 1) {
+		point->kind = DFR_BODY;
+		if (handler && body < DFR_BODIES)
+			dfr_bodies[body] = point;
+	} else if (handler && str_has_prefix(pp, DFR_CARRIER)) {
+		point->kind = DFR_LOSS_HANDLER;
+		point->pp = "deferred.lost";
+		dfr_has_loss_handlers = true;
+	}
+	return !dfr_is_carried(point);
+}
+
+/* Returns whether any point is a timer. */
+static bool dfr_assign_tags(void)
+{
+	unsigned int i, tags = 0;
+	bool ticks = false;
+
+	for (i = 0; i < dfr_point_count; i++) {
+		struct dfr_point *point = &dfr_points[i];
+
+		ticks |= point->kind == DFR_TICK;
+		if (point->kind >= DFR_HALF && tags < DFR_SHORT_TAGS) {
+			dfr_tags[tags].id = i;
+			point->tag = tags++;
+		}
+	}
+	return ticks;
+}
+
+/* Before the begin probes, and before any other is armed. */
+static int dfr_session_start(unsigned int count)
+{
+	struct dfr_cpu *cpu;
+	int i, rc;
+
+	rc = dfr_settings_read() ?: dfr_clock_init();
+	if (rc)
+		return rc;
+	dfr_point_count = count;
+	if (dfr_memory_alloc(dfr_assign_tags())) {
+		_stp_error(
+			"no memory for the deferred rings (%u KB per CPU); lower --deferred-buffer",
+			dfr_ring_size / 1024);
+		return -ENOMEM;
+	}
+	dfr_for_each_cpu(cpu, i)
+		if (cpu->frames)
+			per_cpu(dfr_this_cpu, i) = cpu;
+	dfr_keep_readers_bound();
+	dfr_keep_exit_from_readers();
+	dfr_control_reserve();
+	WRITE_ONCE(dfr_open, true);
+	return 0;
+}
+
+/* Afterwards no hit is in our code, and none can wake a worker. */
+static void dfr_session_close(void)
+{
+	struct dfr_cpu *cpu;
+	int i;
+
+	WRITE_ONCE(dfr_open, false);
+	smp_wmb(); /* or a hit would take its missing ring for a loss */
+	for_each_possible_cpu(i)
+		WRITE_ONCE(per_cpu(dfr_this_cpu, i), NULL);
+	synchronize_rcu();
+	dfr_for_each_cpu(cpu, i) {
+		irq_work_sync(&cpu->wake);
+		irq_work_sync(&cpu->wake_later);
+	}
+}
+
+/*
+ * The end probes run in this task, and the stock code skips them without a word
+ * on a CPU that came online after the start.
+ */
+static void dfr_avoid_new_cpus(void)
+{
+	static struct cpumask usable;
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		if (dfr_can_host(cpu))
+			cpumask_set_cpu(cpu, &usable);
+	if (!cpumask_subset(cpu_online_mask, &usable))
+		set_cpus_allowed_ptr(current, &usable);
+}
+
+/* The session is closed.  Afterwards no worker is queued or running. */
+static void dfr_empty_rings(void)
+{
+	unsigned int i;
+
+	smp_store_release(&dfr_draining, true);
+	for (i = 0; i < dfr_worker_count; i++)
+		dfr_schedule(&dfr_workers[i], 0);
+	for (i = 0; i < dfr_worker_count; i++) {
+		if (wait_for_completion_killable(&dfr_workers[i].drained)) {
+			WRITE_ONCE(dfr_abandoned, true);
+			wait_for_completion(&dfr_workers[i].drained);
+		}
+		cancel_delayed_work_sync(&dfr_workers[i].work);
+	}
+}
+
+/* After the last hit and before the end probes. */
+static void dfr_session_drain(void)
+{
+	if (!dfr_open)
+		return;
+	dfr_session_close();
+	if (dfr_collect_kprobe_misses)
+		dfr_collect_kprobe_misses();
+	/* With no reader the relay overwrites, and nobody would ever look. */
+	if (!dfr_reader_attached())
+		WRITE_ONCE(dfr_abandoned, true);
+	dfr_empty_rings();
+	dfr_avoid_new_cpus();
+	/* The end probes cannot wait, so give them the whole relay. */
+	if (!dfr_abandoned && !dfr_output_wait())
+		WRITE_ONCE(dfr_abandoned, true);
+}
+
+/* After the end probes, or after a start that failed. */
+static void dfr_session_end(void)
+{
+	dfr_control_release();
+	if (dfr_open) {
+		/* Task probes fire during the start, and records hold on to mms. */
+		dfr_session_close();
+		WRITE_ONCE(dfr_abandoned, true);
+		dfr_empty_rings();
+	} else if (dfr_draining) {
+		size_t consumed;
+		bool unread = dfr_abandoned ? dfr_output_unread(&consumed) :
+					      !dfr_output_wait();
+
+		if (unread && dfr_reader_attached())
+			_stp_warn(
+				"deferred: the reader stopped, so the end of the output is missing");
+		dfr_report();
+	}
+	dfr_memory_free();
+}
+
+#endif

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * warn() and system() go to stapio through the control channel, whose small
+ * pool of messages a burst of bodies would empty.
+ */
+#ifndef DFR_SINK_CONTROL_C
+#define DFR_SINK_CONTROL_C
+
+#include "deferred/base/frame.h"
+#include "deferred/base/phase.h"
+#include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
+
+/* Enough for the warnings at exit: the total, each cause and the rest. */
+#define DFR_WARNING_MESSAGES (DFR_CAUSES + 8)
+
+/* With --deferred-stats, half of the pool. */
+static void *dfr_spare_messages[STP_DEFAULT_BUFFERS / 2];
+
+static noinline unsigned int dfr_control_backlog(void)
+{
+	struct dfr_frame *frame = dfr_own_begin();
+	/* Keeps ordinary probes, which may send, out of the lock. */
+	struct context *c = _stp_runtime_entryfn_get_context();
+	struct list_head *message;
+	unsigned int count = 0;
+	unsigned long flags;
+
+	stp_spin_lock_irqsave(&_stp_ctl_ready_lock, flags);
+	list_for_each(message, &_stp_ctl_ready_q)
+		count++;
+	stp_spin_unlock_irqrestore(&_stp_ctl_ready_lock, flags);
+	_stp_runtime_entryfn_put_context(c);
+	dfr_own_end(frame);
+	return count;
+}
+
+/*
+ * Worker.  Whether another body may start.  At exit stapio is waiting for us,
+ * and reads no message until we are done, so there is nothing to wait for.
+ */
+static bool dfr_control_ready(void)
+{
+	if (likely(list_empty(&_stp_ctl_ready_q)) || READ_ONCE(dfr_draining) ||
+	    !dfr_reader_attached() ||
+	    dfr_control_backlog() < STP_DEFAULT_BUFFERS / 4)
+		return true;
+	wake_up_interruptible(&_stp_ctl_wq);
+	return false;
+}
+
+/* So that no flood of the script's own warnings can hide a loss. */
+static void dfr_control_reserve(void)
+{
+	size_t i = deferred_stats ? ARRAY_SIZE(dfr_spare_messages) :
+				    DFR_WARNING_MESSAGES;
+
+	while (i--)
+		dfr_spare_messages[i] = _stp_mempool_alloc(_stp_pool_q);
+}
+
+static void dfr_control_release(void)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(dfr_spare_messages); i++) {
+		if (dfr_spare_messages[i])
+			_stp_mempool_free(dfr_spare_messages[i]);
+		dfr_spare_messages[i] = NULL;
+	}
+}
+
+#endif

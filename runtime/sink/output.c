@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Bodies print into the stock per-CPU buffer, which goes to the relay when it
+ * is full or the worker pauses.  A body cannot wait, so the worker starts one
+ * only while half of the relay is free.
+ */
+#ifndef DFR_SINK_OUTPUT_C
+#define DFR_SINK_OUTPUT_C
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+#include "deferred/base/phase.h"
+#include "deferred/base/settings.c"
+#include "deferred/queue/workers.h"
+#include "deferred/record/view.h"
+#include "deferred/stap/compat/relay.h"
+#include "control.c"
+
+/* Called before each write to the relay, with interrupts off. */
+static void dfr_output_trim(struct _stp_log *log)
+{
+	int number = raw_smp_processor_id();
+	struct dfr_cpu *cpu = READ_ONCE(dfr_cpus) ? dfr_cpus[number] : NULL;
+
+	if (!cpu)
+		return;
+	if (cpu->tee) {
+		cpu->tee->overflowed = true;
+		log->len = 0;
+	} else if (cpu->body && cpu->body->output_lost) {
+		log->len = 0;
+	} else if (cpu->body && dfr_relay_room(dfr_relay_buffer(number)) <
+					4 * STP_BUFFER_SIZE) {
+		/* This body will not fit.  End its output on a whole line. */
+		while (log->len && log->buf[log->len - 1] != '\n')
+			log->len--;
+		cpu->body->output_lost = true;
+	}
+}
+
+/* Worker, pinned. */
+static void dfr_output_flush(void)
+{
+	struct dfr_frame *frame = dfr_own_begin();
+	struct context *c = _stp_runtime_entryfn_get_context();
+
+	_stp_print_flush();
+	_stp_runtime_entryfn_put_context(c);
+	dfr_own_end(frame);
+}
+
+/*
+ * Worker, pinned, before a body.  A body that prints less than half of the
+ * print buffer gets into one message, so no other CPU's output comes inside its
+ * lines.
+ */
+static bool dfr_output_ready(void)
+{
+	int cpu = raw_smp_processor_id();
+	struct rchan_buf *buf = dfr_relay_buffer(cpu);
+
+	if (dfr_log(cpu)->len > STP_BUFFER_SIZE / 2)
+		dfr_output_flush();
+	return dfr_relay_room(buf) >=
+		       buf->chan->n_subbufs * buf->chan->subbuf_size / 2 &&
+	       dfr_control_ready();
+}
+
+/* The reader has had all that is in the buffer once it has consumed so many. */
+static size_t dfr_relay_end(const struct rchan_buf *buf)
+{
+	size_t offset = READ_ONCE(buf->offset);
+
+	return READ_ONCE(buf->subbufs_produced) +
+	       (offset && offset <= buf->chan->subbuf_size);
+}
+
+/* Process context.  The stock timer wakes the readers of online CPUs only. */
+static bool dfr_relay_unread(struct rchan_buf *buf, size_t end)
+{
+	if ((ssize_t)(end - READ_ONCE(buf->subbufs_consumed)) <= 0)
+		return false;
+	if (!cpu_online(buf->cpu))
+		wake_up_interruptible(&buf->read_wait);
+	return true;
+}
+
+/*
+ * Worker, pinned.  After a move to another CPU, false until the output left on
+ * the last one has been read: stapio waits only two seconds for a missing part.
+ */
+static bool dfr_output_begin(struct dfr_worker *worker)
+{
+	int cpu = raw_smp_processor_id();
+
+	if (cpu != worker->output_cpu && worker->output_end &&
+	    dfr_reader_attached() &&
+	    dfr_relay_unread(dfr_relay_buffer(worker->output_cpu),
+			     worker->output_end))
+		return false;
+	worker->output_cpu = cpu;
+	return true;
+}
+
+static void dfr_output_end(struct dfr_worker *worker)
+{
+	dfr_output_flush();
+	/* The reader closes sub-buffers too, from this CPU. */
+	preempt_disable_notrace();
+	worker->output_end =
+		dfr_relay_end(dfr_relay_buffer(worker->output_cpu));
+	preempt_enable_notrace();
+}
+
+/* The reader's progress on all CPUs; false once it has read everything. */
+static bool dfr_output_unread(size_t *consumed)
+{
+	bool unread = false;
+	int cpu;
+
+	*consumed = 0;
+	for_each_possible_cpu(cpu) {
+		struct rchan_buf *buf = dfr_relay_buffer(cpu);
+
+		if (!buf)
+			continue;
+		*consumed += READ_ONCE(buf->subbufs_consumed);
+		unread |= dfr_relay_unread(buf, dfr_relay_end(buf));
+	}
+	return unread;
+}
+
+/*
+ * Process context, at exit.  stapio stops reading as soon as the module says
+ * that it is done, so wait here until it has caught up, or has stopped moving.
+ */
+static bool dfr_output_wait(void)
+{
+	unsigned long patience = msecs_to_jiffies(DEFERRED_DRAIN_TIMEOUT_MS);
+	unsigned long moved = jiffies;
+	size_t before = 0, consumed;
+
+	while (dfr_output_unread(&consumed)) {
+		if (consumed != before)
+			moved = jiffies;
+		before = consumed;
+		if (!dfr_reader_attached() || fatal_signal_pending(current) ||
+		    time_after(jiffies, moved + patience))
+			return false;
+		schedule_timeout_killable(1);
+	}
+	return true;
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The runtime's one entry.  Generated code comes after this file, so the macros
+ * at its end reach the handlers and their entry functions, and leave the stock
+ * transport and print code alone.
+ */
+#ifndef DFR_STAP_HOOKS_H
+#define DFR_STAP_HOOKS_H
+
+#include "deferred/base/phase.h"
+#include "deferred/base/point.h"
+#include "deferred/capture/backtrace.c"
+#include "deferred/capture/hit.h"
+#include "deferred/entry/handler.h"
+#include "deferred/entry/locks.h"
+#include "deferred/session/session.c"
+#include "deferred/stap/compat/merged.h"
+#include "deferred/stap/compat/strlcpy.h"
+
+static inline void dfr_exit(struct context *c)
+{
+	if (c && c->dfr_body)
+		WRITE_ONCE(dfr_halted, true);
+	_stp_exit();
+}
+
+/* The first call in the exit function comes before the end probes. */
+static inline void dfr_synchronize(const char *caller)
+{
+	stp_synchronize_sched();
+	if (!strcmp(caller, "systemtap_module_exit"))
+		dfr_session_drain();
+}
+
+/*
+ * For an inline half, overload shows as counted loss.  It must not end the
+ * session, nor must one hit during which a hypervisor took the CPU away.
+ */
+#ifdef STP_OVERLOAD
+static const long long dfr_overload_threshold = STP_OVERLOAD_THRESHOLD;
+#undef STP_OVERLOAD_THRESHOLD
+#define STP_OVERLOAD_THRESHOLD \
+	(c->dfr_half ? LLONG_MAX : dfr_overload_threshold)
+#endif
+
+/*
+ * The stock functions take no argument that names the probe, but each kind of
+ * entry function holds it in a local.  These stand in where a local is absent,
+ * and _Generic picks out, at compile time, whichever is the real one.
+ */
+enum {
+	c,
+	probe,
+	sp,
+	skp,
+	stp,
+	sup,
+	p
+};
+
+struct stap_probe;
+struct stap_kprobe_probe;
+struct stap_hwbkpt_probe;
+struct stap_hrtimer_probe;
+struct stap_timer_probe;
+struct stap_perf_probe;
+struct stapiu_consumer;
+struct stap_utrace_probe;
+static const struct dfr_no_holder {
+	const struct stap_probe *probe;
+} dfr_no_holder;
+
+/* clang-format off */
+#define DFR_CONTEXT _Generic(c, struct context *: c, default: NULL)
+#define DFR_DIRECT(v) \
+	_Generic(v, const struct stap_probe *: v, default: dfr_no_holder.probe)
+#define DFR_HELD(v, type) \
+	_Generic(v, struct type *: v, const struct type *: v, \
+		 default: &dfr_no_holder)->probe
+#define DFR_POINT ({							\
+	const struct stap_probe *dfr_probe =				\
+		DFR_DIRECT(sp) ?: DFR_DIRECT(probe) ?: DFR_DIRECT(stp) ?: \
+		DFR_HELD(skp, stap_kprobe_probe) ?:			\
+		DFR_HELD(skp, stap_hwbkpt_probe) ?:			\
+		DFR_HELD(stp, stap_hrtimer_probe) ?:			\
+		DFR_HELD(stp, stap_timer_probe) ?:			\
+		DFR_HELD(stp, stap_perf_probe) ?:			\
+		DFR_HELD(sup, stapiu_consumer) ?:			\
+		DFR_HELD(p, stap_utrace_probe);				\
+	dfr_probe ? &dfr_points[dfr_probe->index] : NULL;		\
+})
+
+#define _stp_runtime_entryfn_get_context() dfr_enter(DFR_POINT, (void *)&c)
+#define _stp_runtime_entryfn_put_context(context)			\
+	(likely((context) && (context)->dfr_half) ?			\
+		 dfr_half_leave((context)->dfr_half) :			\
+		 dfr_leave_slow(context, DFR_POINT, (void *)&c))
+#define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
+#define stp_lock_probe(locks, count) (!(count) || dfr_lock(c, locks, count))
+#define stp_unlock_probe(locks, count) dfr_unlock(c, locks, count)
+#define _stp_exit() dfr_exit(DFR_CONTEXT)
+#define stp_synchronize_sched() dfr_synchronize(__func__)
+
+#define _stp_runtime_contexts_alloc() ({				\
+	struct stap_probe *dfr_probe = stap_probes;			\
+									\
+	BUILD_BUG_ON(STP_PROBE_COUNT >= DFR_ID_FAILED);			\
+	for (; dfr_probe < stap_probes + STP_PROBE_COUNT; dfr_probe++)	\
+		if (!dfr_describe(dfr_probe->index, dfr_probe->pn,	\
+				  dfr_probe->pp, dfr_probe->ph))	\
+			dfr_probe->cond_enabled = 0;			\
+	_stp_runtime_contexts_alloc() ?: dfr_session_start(STP_PROBE_COUNT); \
+})
+#define _stp_runtime_contexts_free() \
+	(dfr_session_end(), _stp_runtime_contexts_free())
+/* clang-format on */
+
+#endif
