@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "demangle.h"
+
 struct image {
+	Dwfl_Callbacks callbacks;
+	char *debug_path;
 	Dwfl *dwfl;
 	Dwfl_Module *module;
 	struct image_symbol *symbols;
@@ -24,11 +28,6 @@ no_other_file(Dwfl_Module *module G_GNUC_UNUSED, void **data G_GNUC_UNUSED,
 {
 	return -1;
 }
-
-static const Dwfl_Callbacks callbacks = {
-	.find_debuginfo = no_other_file,
-	.section_address = dwfl_offline_section_address,
-};
 
 static void index_symbols(struct image *image, int count)
 {
@@ -53,13 +52,13 @@ static void index_symbols(struct image *image, int count)
 	}
 }
 
-struct image *image_open(const char *path)
+static struct image *load(struct image *image, const char *path)
 {
-	struct image *image = g_new0(struct image, 1);
 	int count = -1;
 
+	image->callbacks.section_address = dwfl_offline_section_address;
 	image->by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	image->dwfl = dwfl_begin(&callbacks);
+	image->dwfl = dwfl_begin(&image->callbacks);
 	image->module = dwfl_report_offline(image->dwfl, path, path, -1);
 	if (image->module && !dwfl_report_end(image->dwfl, NULL, NULL))
 		count = dwfl_module_getsymtab(image->module);
@@ -73,17 +72,105 @@ struct image *image_open(const char *path)
 	return image;
 }
 
+struct image *image_open(const char *path)
+{
+	struct image *image = g_new0(struct image, 1);
+
+	image->callbacks.find_debuginfo = no_other_file;
+	return load(image, path);
+}
+
+struct image *image_open_program(const char *path, const char *debug_dir)
+{
+	g_autofree char *folder = g_canonicalize_filename(debug_dir, NULL);
+	struct image *image = g_new0(struct image, 1);
+
+	/* Without this the search would not stay local. */
+	g_unsetenv("DEBUGINFOD_URLS");
+	image->debug_path = g_strconcat(":.debug:", folder, NULL);
+	image->callbacks.debuginfo_path = &image->debug_path;
+	image->callbacks.find_debuginfo = dwfl_standard_find_debuginfo;
+	return load(image, path);
+}
+
+bool image_has_dwarf(struct image *image)
+{
+	Dwarf_Addr bias;
+
+	return dwfl_module_getdwarf(image->module, &bias);
+}
+
 const struct image_symbol *image_symbol(const struct image *image,
 					const char *name)
 {
 	return g_hash_table_lookup(image->by_name, name);
 }
 
+const char *image_symbol_at(struct image *image, uint64_t address)
+{
+	GElf_Off offset;
+	GElf_Sym entry;
+	const char *name = dwfl_module_addrinfo(image->module, address, &offset,
+						&entry, NULL, NULL, NULL);
+
+	return name && offset < entry.st_size ? name : NULL;
+}
+
+/* Whether a range of addresses takes size bytes to map, with some page size. */
+static bool mapped_as(uint64_t *start, uint64_t end, uint64_t size)
+{
+	for (uint64_t page = 4096; page <= 65536; page *= 4) {
+		if (((end + page - 1) & -page) - (*start & -page) == size) {
+			*start &= -page;
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * SystemTap counts from the start of the file if it saw the dynamic linker map
+ * it whole, and otherwise from the start of a segment.  The size tells which.
+ */
+uint64_t image_mapped(struct image *image, uint64_t offset, uint64_t size)
+{
+	uint64_t low = UINT64_MAX, high = 0;
+	GElf_Addr bias;
+	Elf *elf = dwfl_module_getelf(image->module, &bias);
+	GElf_Phdr segment;
+
+	for (int i = 0; offset < size && gelf_getphdr(elf, i, &segment); i++) {
+		uint64_t start = segment.p_vaddr, end = start + segment.p_memsz;
+
+		if (segment.p_type != PT_LOAD)
+			continue;
+		low = MIN(low, start);
+		high = MAX(high, end);
+		if (segment.p_flags & PF_X && mapped_as(&start, end, size))
+			return bias + start + offset;
+	}
+	return high && mapped_as(&low, high, size) ? bias + low + offset : 0;
+}
+
 static void add_frame(GPtrArray *frames, const char *function, const char *file,
 		      int line)
 {
-	g_ptr_array_add(frames, g_strdup_printf("%s at %s:%d", function ?: "??",
+	g_autofree char *name = demangle(function ?: "??");
+
+	g_ptr_array_add(frames, g_strdup_printf("%s at %s:%d", name,
 						file ?: "??", line));
+}
+
+/* In C++, only the mangled name has the class and the arguments. */
+static const char *function_name(Dwarf_Die *die, const char *symbol)
+{
+	Dwarf_Attribute attribute;
+	const char *linked = dwarf_formstring(
+		dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+
+	if (is_mangled(linked))
+		return linked;
+	return is_mangled(symbol) ? symbol : dwarf_diename(die) ?: symbol;
 }
 
 static Dwarf_Word number(Dwarf_Die *die, unsigned int name)
@@ -115,6 +202,39 @@ static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
 	return false;
 }
 
+/* A function's entry may lie in a namespace, a class or another function. */
+static bool enter_function(Dwarf_Die *scope, Dwarf_Addr address)
+{
+	Dwarf_Die child;
+
+	if (enter_scope(scope, address))
+		return true;
+	if (dwarf_child(scope, &child))
+		return false;
+	do {
+		*scope = child;
+		if (enter_function(scope, address))
+			return true;
+	} while (!dwarf_siblingof(&child, &child));
+	return false;
+}
+
+/* Clang writes no index of addresses, which an older libdw relies on. */
+static Dwarf_Die *find_unit(struct image *image, uint64_t address,
+			    Dwarf_Addr *bias)
+{
+	Dwarf_Die *unit = dwfl_module_addrdie(image->module, address, bias);
+
+	if (!image->debug_path ||
+	    (unit && dwarf_haspc(unit, address - *bias) == 1))
+		return unit;
+	unit = NULL;
+	while ((unit = dwfl_module_nextcu(image->module, unit, bias)))
+		if (dwarf_haspc(unit, address - *bias) == 1)
+			break;
+	return unit;
+}
+
 void image_frames(struct image *image, uint64_t address, const char *symbol,
 		  GPtrArray *frames)
 {
@@ -125,24 +245,34 @@ void image_frames(struct image *image, uint64_t address, const char *symbol,
 	Dwarf_Addr bias;
 	int line = 0;
 
-	unit = dwfl_module_addrdie(image->module, address, &bias);
+	unit = find_unit(image, address, &bias);
+	if (!unit)
+		return;
 	file = dwfl_lineinfo(dwfl_module_getsrc(image->module, address), NULL,
 			     &line, NULL, NULL, NULL);
-	if (!unit || !file)
+	if (image->debug_path) {
+		Dwarf_Line *row = dwarf_getsrc_die(unit, address - bias);
+
+		file = dwarf_linesrc(row, NULL, NULL);
+		dwarf_lineno(row, &line);
+	}
+	if (!file)
 		return;
 
-	for (scope = *unit; enter_scope(&scope, address - bias);) {
+	scope = *unit;
+	for (bool inside = enter_function(&scope, address - bias); inside;
+	     inside = enter_scope(&scope, address - bias)) {
 		if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
 			g_array_append_val(calls, scope);
 		else if (dwarf_tag(&scope) == DW_TAG_subprogram)
-			symbol = dwarf_diename(&scope) ?: symbol;
+			symbol = function_name(&scope, symbol);
 	}
 
 	dwarf_getsrcfiles(unit, &files, NULL);
 	for (size_t i = calls->len; i--;) {
 		Dwarf_Die *call = &g_array_index(calls, Dwarf_Die, i);
 
-		add_frame(frames, dwarf_diename(call), file, line);
+		add_frame(frames, function_name(call, NULL), file, line);
 		file = dwarf_filesrc(files, number(call, DW_AT_call_file), NULL,
 				     NULL);
 		line = (int)number(call, DW_AT_call_line);
@@ -157,5 +287,6 @@ void image_free(struct image *image)
 	g_hash_table_unref(image->by_name);
 	g_free(image->symbols);
 	dwfl_end(image->dwfl);
+	g_free(image->debug_path);
 	g_free(image);
 }

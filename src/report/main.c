@@ -3,24 +3,57 @@
 #include <err.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 #include "annotate.h"
 #include "config.h"
+#include "flamegraph.h"
+#include "fold.h"
 #include "trace_event.h"
 
 #define EXIT_USAGE 2
 
 static struct {
-	char *kallsyms, *release, *debug_dir, *vmlinux;
-	char **modules, **files;
-	gboolean exact, json, version;
+	char *kallsyms, *release, *debug_dir, *vmlinux, *flamegraph;
+	char **modules, **programs, **files;
+	gboolean exact, json, folded, no_headings, version;
+	enum counts counts;
 } options;
+
+static gboolean parse_counts(const char *option, const char *value,
+			     void *data G_GNUC_UNUSED, GError **error)
+{
+	static const char *const names[] = {
+		[COUNTS_AUTO] = "auto",
+		[COUNTS_BEFORE] = "before",
+		[COUNTS_AFTER] = "after",
+		[COUNTS_NONE] = "none",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		if (!strcmp(value, names[i])) {
+			options.counts = i;
+			return true;
+		}
+	}
+	g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+		    "%s takes auto, before, after or none", option);
+	return false;
+}
 
 /* clang-format off */
 static const GOptionEntry entries[] = {
 	{ "json", 'j', 0, G_OPTION_ARG_NONE, &options.json,
 	  "Write the outliers of wakeup-latency.stp as Trace Event JSON", NULL },
+	{ "folded", 0, 0, G_OPTION_ARG_NONE, &options.folded,
+	  "Write the backtraces as folded stacks", NULL },
+	{ "flamegraph", 0, 0, G_OPTION_ARG_FILENAME, &options.flamegraph,
+	  "Draw the backtraces as a flame graph", "FILE.svg" },
+	{ "counts", 0, 0, G_OPTION_ARG_CALLBACK, parse_counts,
+	  "Where a stack's count is: auto, before, after or none", "WHERE" },
+	{ "no-headings", 0, 0, G_OPTION_ARG_NONE, &options.no_headings,
+	  "Do not make the line above a stack its root", NULL },
 	{ "kallsyms", 'k', 0, G_OPTION_ARG_FILENAME, &options.kallsyms,
 	  "The traced boot's /proc/kallsyms, for bare addresses", "FILE" },
 	{ "release", 'r', 0, G_OPTION_ARG_FILENAME, &options.release,
@@ -31,6 +64,8 @@ static const GOptionEntry entries[] = {
 	  "The kernel's ELF file, instead of a search", "FILE" },
 	{ "module", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.modules,
 	  "A module's ELF file; may be repeated", "FILE" },
+	{ "program", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.programs,
+	  "A program's or library's ELF file; may be repeated", "FILE" },
 	{ "exact", 'x', 0, G_OPTION_ARG_NONE, &options.exact,
 	  "The addresses are not return addresses", NULL },
 	{ "version", 'V', 0, G_OPTION_ARG_NONE, &options.version,
@@ -41,6 +76,25 @@ static const GOptionEntry entries[] = {
 };
 /* clang-format on */
 
+static const char *misuse(void)
+{
+	const char *svg = options.flamegraph;
+	bool folding = options.folded || svg;
+
+	if (options.files && options.files[1])
+		return "expected one file of saved output";
+	if (folding && options.json)
+		return "--json does not go with --folded or --flamegraph";
+	if (!folding && (options.counts || options.no_headings))
+		return "--counts and --no-headings need --folded or --flamegraph";
+	/* Or "--flamegraph run.txt" would write over the trace. */
+	if (svg && strcmp(svg, "-") != 0 && !g_str_has_suffix(svg, ".svg"))
+		return "--flamegraph takes the file to draw, whose name ends in .svg";
+	if (svg && !strcmp(svg, "-") && options.folded)
+		return "--folded and --flamegraph=- both need the standard output";
+	return NULL;
+}
+
 static bool parse_options(int argc, char **argv)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -48,55 +102,102 @@ static bool parse_options(int argc, char **argv)
 
 	g_option_context_set_summary(
 		context,
-		"Add function, file and line to the kernel addresses in saved SystemTap output.");
+		"Add function, file and line to the addresses in saved SystemTap output,\nor turn its backtraces into a flame graph.");
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error)) {
 		warnx("%s; see --help", error->message);
 		return false;
 	}
-	if (options.files && options.files[1]) {
-		warnx("expected one file of saved output; see --help");
+	if (misuse()) {
+		warnx("%s; see --help", misuse());
 		return false;
 	}
 	return true;
 }
 
-static bool add_named_images(struct library *library)
+static bool add_named_images(struct library *library, struct programs *programs)
 {
 	if (options.vmlinux && !library_add_kernel(library, options.vmlinux))
 		return false;
 	for (char **path = options.modules; path && *path; path++)
 		if (!library_add_module(library, *path))
 			return false;
+	for (char **path = options.programs; path && *path; path++)
+		if (!programs_add(programs, *path))
+			return false;
 	return true;
 }
 
-static bool report(struct library *library, const struct kallsyms *kallsyms)
+static bool report_stacks(struct input *input, struct programs *programs,
+			  const struct kallsyms *kallsyms)
 {
-	struct resolver *resolver;
+	const struct fold_options how = {
+		.counts = options.counts,
+		.headings = !options.no_headings,
+		.exact = options.exact,
+		.kallsyms = kallsyms,
+		.programs = programs,
+	};
+	g_autoptr(GPtrArray) lines = NULL;
+	g_autofree char *renderer = NULL;
+
+	/* Look first: a pipe can be read only once. */
+	if (options.flamegraph) {
+		renderer = flamegraph_renderer();
+		if (!renderer)
+			return false;
+	}
+	lines = fold(input, &how);
+	if (!lines)
+		return false;
+	for (size_t i = 0; options.folded && i < lines->len; i++)
+		puts(lines->pdata[i]);
+	return !renderer ||
+	       flamegraph_write(renderer, lines, options.flamegraph);
+}
+
+static bool report_lines(struct input *input, struct library *library,
+			 struct programs *programs,
+			 const struct kallsyms *kallsyms)
+{
+	struct resolver *resolver =
+		resolver_new(library, programs, kallsyms, options.exact);
+
+	if (options.json)
+		write_trace_events(input, resolver, stdout);
+	else
+		annotate(input, resolver, stdout);
+	resolver_finish(resolver);
+	return !input->failed;
+}
+
+static bool report(struct library *library, struct programs *programs,
+		   const struct kallsyms *kallsyms)
+{
 	struct input input;
+	bool done;
 
 	if (!input_open(&input, options.files ? options.files[0] : "-"))
 		return false;
-	resolver = resolver_new(library, kallsyms, options.exact);
-	if (options.json)
-		write_trace_events(&input, resolver, stdout);
+	if (options.folded || options.flamegraph)
+		done = report_stacks(&input, programs, kallsyms);
 	else
-		annotate(&input, resolver, stdout);
-	resolver_finish(resolver);
+		done = report_lines(&input, library, programs, kallsyms);
 	input_close(&input);
 	if (fflush(stdout) || ferror(stdout)) {
 		warn("cannot write the report");
 		return false;
 	}
-	return !input.failed;
+	return done;
 }
 
 int main(int argc, char **argv)
 {
 	struct kallsyms *kallsyms = NULL;
+	struct programs *programs;
 	struct library *library;
 	struct utsname running;
+	const char *debug_dir;
 	bool done;
 
 	setlocale(LC_CTYPE, "");
@@ -113,9 +214,12 @@ int main(int argc, char **argv)
 	}
 
 	uname(&running);
-	library = library_new(options.debug_dir ?: "/usr/lib/debug",
-			      options.release ?: running.release);
-	done = add_named_images(library) && report(library, kallsyms);
+	debug_dir = options.debug_dir ?: "/usr/lib/debug";
+	programs = programs_new(debug_dir);
+	library = library_new(debug_dir, options.release ?: running.release);
+	done = add_named_images(library, programs) &&
+	       report(library, programs, kallsyms);
+	programs_free(programs);
 	library_free(library);
 	kallsyms_free(kallsyms);
 	return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -15,6 +15,7 @@
 
 struct resolver {
 	struct library *library;
+	struct programs *programs;
 	const struct kallsyms *kallsyms;
 	bool exact;
 	GRegex *pattern;
@@ -32,11 +33,13 @@ struct place {
 };
 
 struct resolver *resolver_new(struct library *library,
+			      struct programs *programs,
 			      const struct kallsyms *kallsyms, bool exact)
 {
 	struct resolver *resolver = g_new0(struct resolver, 1);
 
 	resolver->library = library;
+	resolver->programs = programs;
 	resolver->kallsyms = kallsyms;
 	resolver->exact = exact;
 	resolver->pattern = g_regex_new("(?|" ADDRESS "(?: : " SYMBOL
@@ -149,8 +152,18 @@ static GPtrArray *resolve_match(struct resolver *resolver,
 		place.module = module;
 
 	/* A path in the brackets marks a user-space frame. */
-	if (place.module && strchr(module, '/'))
+	if (place.module && strchr(module, '/')) {
+		struct frame frame = {
+			.symbol = name,
+			.module = module,
+			.offset = place.offset,
+			.size = place.size,
+		};
+
+		programs_source(resolver->programs, &frame, resolver->exact,
+				frames);
 		return frames;
+	}
 	if (address && resolver->kallsyms)
 		resolve_address(resolver, address, named, frames);
 	else if (named)
@@ -169,30 +182,66 @@ static void free_mention(void *data)
 	g_free(mention);
 }
 
+static void add_mention(GPtrArray *mentions, const char *text,
+			GPtrArray *frames)
+{
+	struct mention *mention;
+
+	if (!frames->len)
+		return;
+	mention = g_new(struct mention, 1);
+	mention->text = g_strdup(text);
+	mention->frames = g_ptr_array_ref(frames);
+	g_ptr_array_add(mentions, mention);
+}
+
+/* Returns false unless the line's only mention is a frame of user space. */
+static bool resolve_user_frame(struct resolver *resolver, const char *line,
+			       GPtrArray *mentions)
+{
+	size_t start;
+	struct frame *frame = frame_parse(line, &start);
+	bool ours = frame && !memmem(line, start, "0x", 2) &&
+		    (frame->module || !frame->address) &&
+		    programs_own(resolver->programs, frame);
+
+	if (ours) {
+		const char *text = line + start;
+		GPtrArray *frames = g_hash_table_lookup(resolver->known, text);
+
+		if (!frames) {
+			frames = g_ptr_array_new_with_free_func(g_free);
+			programs_source(resolver->programs, frame,
+					resolver->exact, frames);
+			g_hash_table_insert(resolver->known, g_strdup(text),
+					    frames);
+		}
+		add_mention(mentions, text, frames);
+	}
+	frame_free(frame);
+	return ours;
+}
+
 GPtrArray *resolve_line(struct resolver *resolver, const char *line,
 			size_t length)
 {
 	GPtrArray *mentions = g_ptr_array_new_with_free_func(free_mention);
 	g_autoptr(GMatchInfo) match = NULL;
 
+	if (resolve_user_frame(resolver, line, mentions))
+		return mentions;
 	g_regex_match_full(resolver->pattern, line, (gssize)length, 0, 0,
 			   &match, NULL);
 	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
 		g_autofree char *text = g_match_info_fetch(match, 0);
 		GPtrArray *frames = g_hash_table_lookup(resolver->known, text);
-		struct mention *mention;
 
 		if (!frames) {
 			frames = resolve_match(resolver, match);
 			g_hash_table_insert(resolver->known, g_strdup(text),
 					    frames);
 		}
-		if (!frames->len)
-			continue;
-		mention = g_new(struct mention, 1);
-		mention->text = g_steal_pointer(&text);
-		mention->frames = g_ptr_array_ref(frames);
-		g_ptr_array_add(mentions, mention);
+		add_mention(mentions, text, frames);
 	}
 	return mentions;
 }

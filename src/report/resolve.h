@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds the mentions of kernel code in a line of text, and their source. */
+/* Finds the mentions of code in a line of text, and their source. */
 #ifndef REPORT_RESOLVE_H
 #define REPORT_RESOLVE_H
 
@@ -8,6 +8,7 @@
 
 #include "kallsyms.h"
 #include "library.h"
+#include "programs.h"
 
 struct resolver;
 
@@ -21,6 +22,7 @@ struct mention {
  * taken for a return address, and gives the line of the call before it.
  */
 struct resolver *resolver_new(struct library *library,
+			      struct programs *programs,
 			      const struct kallsyms *kallsyms, bool exact);
 
 /* Returns a struct mention for each that could be resolved, in order. */
