@@ -28,6 +28,9 @@
 #ifndef DEFERRED_MAXACTION
 #define DEFERRED_MAXACTION (10 * MAXACTION_INTERRUPTIBLE)
 #endif
+#ifndef DEFERRED_MAXTIME_MS
+#define DEFERRED_MAXTIME_MS 4000
+#endif
 #ifndef DEFERRED_DRAIN_TIMEOUT_MS
 #define DEFERRED_DRAIN_TIMEOUT_MS 15000
 #endif
@@ -43,6 +46,10 @@
 
 #define DFR_MIN_BUFFER_KB 16
 #define DFR_MAX_BUFFER_KB (1024 * 1024)
+
+/* By default the kernel complains of a CPU that is held for 16 to 21 seconds. */
+#define DFR_MIN_MAXTIME_MS 10
+#define DFR_MAX_MAXTIME_MS 10000
 
 static unsigned int deferred_buffer_kb = DEFERRED_BUFFER_KB;
 module_param(deferred_buffer_kb, uint, 0);
@@ -71,6 +78,10 @@ MODULE_PARM_DESC(deferred_clock, "auto, cycles or raw");
 static bool deferred_stats = DEFERRED_STATS;
 module_param(deferred_stats, bool, 0);
 MODULE_PARM_DESC(deferred_stats, "print the accounts at exit");
+
+static unsigned int deferred_maxtime_ms = DEFERRED_MAXTIME_MS;
+module_param(deferred_maxtime_ms, uint, 0);
+MODULE_PARM_DESC(deferred_maxtime_ms, "how long one body may run");
 
 static u32 dfr_ring_size;
 static bool dfr_per_cpu_order;
@@ -145,6 +156,17 @@ static int dfr_settings_buffer(void)
 	return -ENOMEM;
 }
 
+static int dfr_settings_maxtime(void)
+{
+	if (deferred_maxtime_ms >= DFR_MIN_MAXTIME_MS &&
+	    deferred_maxtime_ms <= DFR_MAX_MAXTIME_MS)
+		return 0;
+	_stp_error(
+		"DEFERRED_MAXTIME_MS is %u; give %d to %d, or lift the limit with --suppress-time-limits",
+		deferred_maxtime_ms, DFR_MIN_MAXTIME_MS, DFR_MAX_MAXTIME_MS);
+	return -EINVAL;
+}
+
 static int dfr_settings_read(void)
 {
 	int order =
@@ -164,7 +186,9 @@ static int dfr_settings_read(void)
 		return -EINVAL;
 	}
 #endif
-	return dfr_settings_cpus() ?: dfr_settings_buffer();
+	return dfr_settings_maxtime()	   ?:
+		       dfr_settings_cpus() ?:
+					     dfr_settings_buffer();
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define DFR_QUEUE_WORKERS_H
 
 #include <linux/completion.h>
+#include <linux/hrtimer.h>
 #include <linux/workqueue.h>
 
 #include "deferred/ring/merge.h"
@@ -14,6 +15,14 @@ struct dfr_late_miss {
 	u64 stamp;		    /* when the wait ended */
 };
 
+/* See replay/watchdog.c. */
+struct dfr_watchdog {
+	struct hrtimer timer;
+	bool armed;
+	struct context *context; /* while a body runs */
+	unsigned int ticks;	 /* that have found this body running */
+};
+
 struct dfr_worker {
 	struct delayed_work work;
 	struct dfr_merge merge;
@@ -22,6 +31,7 @@ struct dfr_worker {
 	bool unfinished;
 	unsigned long last_round; /* jiffies */
 	struct completion drained;
+	struct dfr_watchdog watchdog;
 
 	/* Waiting for the reader. */
 	size_t relay_consumed;

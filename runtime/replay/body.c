@@ -21,6 +21,7 @@
 #include "deferred/stap/compat/context.h"
 #include "deferred/stap/compat/statement.h"
 #include "late.c"
+#include "watchdog.c"
 
 /* How often a body waits MAXTRYLOCK for an inline probe to release a global. */
 #define DFR_LOCK_ATTEMPTS 100
@@ -80,8 +81,12 @@ static void dfr_call(const struct dfr_point *body, struct context *c)
 #endif
 }
 
-/* Runs body as a handler of point.  With no body, raises the record's fault. */
-static void dfr_run_handler(const struct dfr_point *body,
+/*
+ * Runs body as a handler of point.  With no body, raises the record's fault.
+ * May sleep afterwards, so that handlers in a row do not hold the CPU.
+ */
+static void dfr_run_handler(struct dfr_worker *worker,
+			    const struct dfr_point *body,
 			    const struct dfr_point *point,
 			    struct dfr_replay *replay)
 {
@@ -95,6 +100,7 @@ static void dfr_run_handler(const struct dfr_point *body,
 		dfr_context_reset(c, point);
 		c->dfr_body = replay;
 		here->body = replay;
+		dfr_watchdog_begin(&worker->watchdog, c);
 		if (likely(body))
 			dfr_call(body, c);
 		else if (replay->record.id & DFR_ID_FAILED)
@@ -103,16 +109,21 @@ static void dfr_run_handler(const struct dfr_point *body,
 		else
 			c->last_error =
 				"this SystemTap merged or removed a deferred body";
+		dfr_watchdog_end(&worker->watchdog);
 		if (unlikely(replay->output_lost))
 			dfr_log(raw_smp_processor_id())->len = 0;
 		here->body = NULL;
 		c->dfr_body = NULL;
-		if (unlikely(c->last_error))
+		if (unlikely(c->last_error)) {
+			dfr_watchdog_explain(&worker->watchdog, c);
 			dfr_report_error(c);
+		}
 		c->probe_point = NULL;
 		_stp_runtime_entryfn_put_context(c);
 	}
 	dfr_own_end(frame);
+	if (need_resched())
+		cond_resched();
 }
 
 static void dfr_note_lag(struct dfr_worker *worker, struct dfr_replay *replay)
@@ -157,9 +168,7 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	 * statement, and running it again after a time-out repeats nothing.
 	 */
 	do {
-		dfr_run_handler(body, point, &replay);
-		if (need_resched())
-			cond_resched();
+		dfr_run_handler(worker, body, point, &replay);
 	} while (unlikely(replay.locked_out) && --attempts);
 	dfr_late_end(mm);
 

@@ -12,7 +12,8 @@
 
 static bool dfr_has_loss_handlers;
 
-static void dfr_announce(struct dfr_cpu *cpu, const struct dfr_gap *gap)
+static void dfr_announce(struct dfr_worker *worker, struct dfr_cpu *cpu,
+			 const struct dfr_gap *gap)
 {
 	unsigned int i;
 
@@ -26,7 +27,7 @@ static void dfr_announce(struct dfr_cpu *cpu, const struct dfr_gap *gap)
 
 		if (handler->kind != DFR_LOSS_HANDLER)
 			continue;
-		dfr_run_handler(handler, handler, &replay);
+		dfr_run_handler(worker, handler, handler, &replay);
 		/*
 		 * It may have done part of its work, so it cannot be run again.
 		 */
@@ -48,7 +49,7 @@ static u64 dfr_gap_start(const struct dfr_account *account)
 	return U64_MAX;
 }
 
-static void dfr_announce_point(struct dfr_cpu *cpu,
+static void dfr_announce_point(struct dfr_worker *worker, struct dfr_cpu *cpu,
 			       const struct dfr_point *point)
 {
 	struct dfr_account *account = &cpu->accounts[point->index];
@@ -71,7 +72,7 @@ static void dfr_announce_point(struct dfr_cpu *cpu,
 	for (gap.cause = 0; gap.cause < DFR_CAUSES; gap.cause++) {
 		gap.count = counts[gap.cause];
 		if (gap.count)
-			dfr_announce(cpu, &gap);
+			dfr_announce(worker, cpu, &gap);
 	}
 }
 
@@ -97,7 +98,8 @@ static u64 dfr_announce_gaps(struct dfr_worker *worker, u64 before)
 			u64 start = dfr_gap_start(&cpu->accounts[point]);
 
 			if (start < before)
-				dfr_announce_point(cpu, &dfr_points[point]);
+				dfr_announce_point(worker, cpu,
+						   &dfr_points[point]);
 			else
 				next = min(next, start);
 		}

@@ -21,6 +21,7 @@
 #include "deferred/stap/compat/relay.h"
 #include "body.c"
 #include "gaps.c"
+#include "watchdog.c"
 
 #define DFR_SLICE DIV_ROUND_UP(HZ, 100)
 #define DFR_MISS_INTERVAL (HZ / 10)
@@ -161,6 +162,7 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 	} else if (READ_ONCE(dfr_abandoned)) {
 		outcome = dfr_round(worker, until);
 	}
+	dfr_watchdog_stop(&worker->watchdog);
 	migrate_enable();
 	/*
 	 * A body changed a probe's condition; stock entry code does the same.

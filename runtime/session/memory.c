@@ -10,6 +10,7 @@
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/wake.c"
 #include "deferred/queue/workers.h"
+#include "deferred/replay/watchdog.c"
 #include "deferred/replay/worker.c"
 #include "deferred/ring/merge.h"
 
@@ -112,6 +113,7 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 
 	INIT_DELAYED_WORK(&worker->work, dfr_work);
 	init_completion(&worker->drained);
+	dfr_watchdog_init(&worker->watchdog);
 	worker->home = max(dfr_choose_home(near), 0);
 	worker->first_home = worker->home;
 	worker->output_cpu = worker->home;

@@ -14,6 +14,7 @@
 #include "deferred/entry/handler.h"
 #include "deferred/entry/locks.h"
 #include "deferred/session/session.c"
+#include "deferred/stap/compat/budget.h"
 #include "deferred/stap/compat/merged.h"
 #include "deferred/stap/compat/strlcpy.h"
 
@@ -100,6 +101,18 @@ static const struct dfr_no_holder {
 #define stp_unlock_probe(locks, count) dfr_unlock(c, locks, count)
 #define _stp_exit() dfr_exit(DFR_CONTEXT)
 #define stp_synchronize_sched() dfr_synchronize(__func__)
+
+/*
+ * Lets the watchdog reach a body's loops.  A volatile budget would do the same,
+ * but would also keep the tests that now fold away in an inline half.
+ */
+#if DFR_HAS_BUDGET
+#undef unlikely
+#define unlikely(x)							\
+	__builtin_expect((x) || __builtin_choose_expr(			\
+		sizeof(#x) == sizeof(DFR_BUDGET_TEST),			\
+		dfr_forget_budget(DFR_CONTEXT, #x), 0), 0)
+#endif
 
 #define _stp_runtime_contexts_alloc() ({				\
 	struct stap_probe *dfr_probe = stap_probes;			\

@@ -13,7 +13,7 @@ sessions=0
 backlog_misses=0
 
 # As in tapset/streams.stpm.
-FILTERED=100 EXIT=101 ERROR=102 ENDLESS=103 MARK=104 DUMP=105
+FILTERED=100 EXIT=101 ERROR=102 ENDLESS=103 MARK=104 DUMP=105 SORT=106
 
 # Loop rounds that make a body far slower than a hit, within its budget.
 SLOW=3000

@@ -143,6 +143,7 @@ case_bad_settings() {
 	refused "ERROR.*deferred.order" account deferred_order=random
 	refused "ERROR.*deferred.mode" account deferred_mode=tape
 	refused "ERROR.*deferred.clock" account deferred_clock=sundial
+	refused "ERROR.*DEFERRED_MAXTIME_MS" account deferred_maxtime_ms=60000
 }
 
 # In range, but more than the guest has.  The OOM killer must not be woken.

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Emptying a handler's budget of statements from an interrupt.  Under
+ * --suppress-time-limits stap keeps no budget.
+ */
+#ifndef DFR_COMPAT_BUDGET_H
+#define DFR_COMPAT_BUDGET_H
+
+#include <linux/compiler.h>
+
+/* What stap tests, as the operand of unlikely(), after each subtraction. */
+#define DFR_BUDGET_TEST "c->actionremaining <= 0"
+
+#ifdef STAP_SUPPRESS_TIME_LIMITS_ENABLE
+#define DFR_HAS_BUDGET 0
+
+static inline void dfr_empty_budget(struct context *c)
+{
+}
+#else
+#define DFR_HAS_BUDGET 1
+
+static inline void dfr_empty_budget(struct context *c)
+{
+	WRITE_ONCE(c->actionremaining, 0);
+}
+
+/*
+ * Follows a test that came out false, and gives false.  Without it the compiler
+ * may keep the budget in a register for the whole of a loop.
+ */
+static __always_inline bool dfr_forget_budget(struct context *c,
+					      const char *test)
+{
+	if (!__builtin_strcmp(test, DFR_BUDGET_TEST))
+		asm volatile("" : "+m"(c->actionremaining));
+	return false;
+}
+#endif
+
+#endif
