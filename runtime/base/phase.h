@@ -5,10 +5,25 @@
 
 #include <linux/atomic.h>
 
-static bool dfr_open;	   /* hits are taken */
-static bool dfr_halted;	   /* a body called exit() */
-static bool dfr_draining;  /* the session is ending */
-static bool dfr_abandoned; /* and nobody reads its output */
+/* Why the exit waits no longer, for queued bodies or for their output. */
+enum dfr_give_up {
+	DFR_PATIENT,
+	DFR_READER_GONE,
+	DFR_READER_STALLED,
+	DFR_INTERRUPTED,
+};
+
+static bool dfr_open;		       /* hits are taken */
+static bool dfr_halted;		       /* a body called exit() */
+static bool dfr_draining;	       /* the session is ending */
+static enum dfr_give_up dfr_abandoned; /* and what is queued will not run */
+
+/* The first reason stands.  Of two that race, either is true. */
+static inline void dfr_abandon(enum dfr_give_up why)
+{
+	if (why && !READ_ONCE(dfr_abandoned))
+		WRITE_ONCE(dfr_abandoned, why);
+}
 
 static inline bool dfr_reader_attached(void)
 {

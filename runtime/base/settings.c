@@ -83,6 +83,11 @@ static unsigned int deferred_maxtime_ms = DEFERRED_MAXTIME_MS;
 module_param(deferred_maxtime_ms, uint, 0);
 MODULE_PARM_DESC(deferred_maxtime_ms, "how long one body may run");
 
+static unsigned int deferred_drain_timeout_ms = DEFERRED_DRAIN_TIMEOUT_MS;
+module_param(deferred_drain_timeout_ms, uint, 0);
+MODULE_PARM_DESC(deferred_drain_timeout_ms,
+		 "how long the exit waits for a reader that reads nothing");
+
 static u32 dfr_ring_size;
 static bool dfr_per_cpu_order;
 static bool dfr_recorder;

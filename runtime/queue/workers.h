@@ -34,6 +34,7 @@ struct dfr_worker {
 	struct dfr_watchdog watchdog;
 
 	/* Waiting for the reader. */
+	bool waiting; /* at exit, since relay_moved */
 	size_t relay_consumed;
 	unsigned long relay_moved; /* jiffies */
 	int output_cpu;		   /* whose relay buffer it filled last, */

@@ -18,6 +18,7 @@
 #include "deferred/queue/workers.h"
 #include "deferred/ring/merge.h"
 #include "deferred/sink/output.c"
+#include "deferred/sink/reader.c"
 #include "deferred/stap/compat/relay.h"
 #include "body.c"
 #include "gaps.c"
@@ -59,22 +60,25 @@ static int dfr_choose_home(int wanted)
 	return fallback;
 }
 
-/* At exit, gives up on a reader that has gone or has long read nothing. */
+/* At exit, gives up when the user does, or the reader has long read nothing. */
 static void dfr_mind_reader(struct dfr_worker *worker, bool blocked)
 {
 	size_t consumed = 0;
 
+	/* This also wakes the reader of a CPU that is offline. */
 	if (blocked)
 		dfr_output_unread(&consumed);
-	if (!blocked || !READ_ONCE(dfr_draining) ||
+	if (!READ_ONCE(dfr_draining))
+		return;
+	dfr_abandon(dfr_reader_verdict());
+	if (!blocked || !worker->waiting ||
 	    consumed != worker->relay_consumed) {
+		worker->waiting = blocked;
 		worker->relay_consumed = consumed;
 		worker->relay_moved = jiffies;
 	} else if (time_after(jiffies,
-			      worker->relay_moved +
-				      msecs_to_jiffies(
-					      DEFERRED_DRAIN_TIMEOUT_MS))) {
-		WRITE_ONCE(dfr_abandoned, true);
+			      worker->relay_moved + dfr_drain_patience())) {
+		dfr_abandon(DFR_READER_STALLED);
 	}
 }
 

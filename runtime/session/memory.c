@@ -118,7 +118,6 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 	worker->first_home = worker->home;
 	worker->output_cpu = worker->home;
 	worker->last_round = jiffies;
-	worker->relay_moved = jiffies;
 	merge->tags = dfr_tags;
 	merge->sources =
 		dfr_alloc(cpus * DFR_LANES, sizeof(*merge->sources), -1);

@@ -189,9 +189,11 @@ static void dfr_warn_about(const struct dfr_row *total,
 				  total->lost[cause], dfr_causes[cause].name,
 				  dfr_causes[cause].remedy);
 	if (total->unrun[DFR_ABANDONED])
-		_stp_warn(
-			"deferred: %ld hits abandoned at exit, as nothing read the output",
-			total->unrun[DFR_ABANDONED]);
+		_stp_warn("deferred: %ld hits abandoned at exit, %s",
+			  total->unrun[DFR_ABANDONED],
+			  dfr_abandoned == DFR_INTERRUPTED ?
+				  "on a repeated interrupt" :
+				  "as nothing read the output");
 	if (total->unrun[DFR_COALESCED])
 		_stp_warn(
 			"deferred: %ld timer ticks coalesced under a long backlog; use a slower timer",
@@ -201,7 +203,39 @@ static void dfr_warn_about(const struct dfr_row *total,
 			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use --deferred-clock=raw, or --deferred-order=cpu");
 }
 
-static void dfr_report(void)
+static void dfr_warn_about_output(enum dfr_give_up why)
+{
+	if (!dfr_reader_attached())
+		return;
+	if (why == DFR_READER_GONE)
+		_stp_warn(
+			"deferred: the reader stopped, so the end of the output is missing");
+	else if (why == DFR_READER_STALLED)
+		_stp_warn(
+			"deferred: no output was read for %u ms, so its end may be missing; write to a file with -o, or raise -DDEFERRED_DRAIN_TIMEOUT_MS",
+			deferred_drain_timeout_ms);
+	else if (why == DFR_INTERRUPTED)
+		_stp_warn(
+			"deferred: the exit was hurried, so the end of the output may be missing");
+}
+
+/*
+ * Whether the warnings will reach anyone cannot be known from here: stapio may
+ * yet be killed, and its stderr may be a closed pipe.  With no stapio they
+ * surely will not, which earns the higher level.
+ */
+static void dfr_log_losses(const struct dfr_row *total)
+{
+	long lost = dfr_sum(total->lost, DFR_CAUSES);
+
+	if (lost || total->unrun[DFR_ABANDONED])
+		printk("%s%s: %ld deferred hits lost, %ld abandoned\n",
+		       dfr_reader_attached() ? KERN_INFO : KERN_WARNING,
+		       THIS_MODULE->name, lost, total->unrun[DFR_ABANDONED]);
+}
+
+/* unread says why some output has not been read, if any. */
+static void dfr_report(enum dfr_give_up unread)
 {
 	struct dfr_row total = {};
 	unsigned long steps_back = 0;
@@ -215,13 +249,9 @@ static void dfr_report(void)
 		for (n = 0; n < DFR_LANES; n++)
 			steps_back += cpu->lanes[n].steps_back;
 	}
+	dfr_warn_about_output(unread);
 	dfr_warn_about(&total, steps_back);
-	/* With no stapio to show the warnings, the kernel's log must do. */
-	if (!dfr_reader_attached() &&
-	    (dfr_sum(total.lost, DFR_CAUSES) || total.unrun[DFR_ABANDONED]))
-		pr_warn("%s: %ld deferred hits lost, %ld abandoned\n",
-			THIS_MODULE->name, dfr_sum(total.lost, DFR_CAUSES),
-			total.unrun[DFR_ABANDONED]);
+	dfr_log_losses(&total);
 	if (!deferred_stats)
 		return;
 	dfr_say_hits(&total);

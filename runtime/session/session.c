@@ -15,7 +15,9 @@
 #include "deferred/replay/gaps.c"
 #include "deferred/replay/worker.c"
 #include "deferred/sink/control.c"
+#include "deferred/sink/leftovers.c"
 #include "deferred/sink/output.c"
+#include "deferred/sink/reader.c"
 #include "deferred/stap/compat/exit_thread.h"
 #include "deferred/stap/compat/reader_cpu.h"
 #include "memory.c"
@@ -93,6 +95,8 @@ static int dfr_session_start(unsigned int count)
 			per_cpu(dfr_this_cpu, i) = cpu;
 	dfr_keep_readers_bound();
 	dfr_keep_exit_from_readers();
+	dfr_catch_control_close();
+	dfr_reader_watch();
 	dfr_control_reserve();
 	WRITE_ONCE(dfr_open, true);
 	return 0;
@@ -141,7 +145,7 @@ static void dfr_empty_rings(void)
 		dfr_schedule(&dfr_workers[i], 0);
 	for (i = 0; i < dfr_worker_count; i++) {
 		if (wait_for_completion_killable(&dfr_workers[i].drained)) {
-			WRITE_ONCE(dfr_abandoned, true);
+			dfr_abandon(DFR_READER_GONE);
 			wait_for_completion(&dfr_workers[i].drained);
 		}
 		cancel_delayed_work_sync(&dfr_workers[i].work);
@@ -157,13 +161,11 @@ static void dfr_session_drain(void)
 	if (dfr_collect_kprobe_misses)
 		dfr_collect_kprobe_misses();
 	/* With no reader the relay overwrites, and nobody would ever look. */
-	if (!dfr_reader_attached())
-		WRITE_ONCE(dfr_abandoned, true);
+	dfr_abandon(dfr_reader_verdict());
 	dfr_empty_rings();
 	dfr_avoid_new_cpus();
 	/* The end probes cannot wait, so give them the whole relay. */
-	if (!dfr_abandoned && !dfr_output_wait())
-		WRITE_ONCE(dfr_abandoned, true);
+	dfr_abandon(dfr_output_wait());
 }
 
 /* After the end probes, or after a start that failed. */
@@ -173,18 +175,13 @@ static void dfr_session_end(void)
 	if (dfr_open) {
 		/* Task probes fire during the start, and records hold on to mms. */
 		dfr_session_close();
-		WRITE_ONCE(dfr_abandoned, true);
+		dfr_abandon(DFR_READER_GONE);
 		dfr_empty_rings();
 	} else if (dfr_draining) {
-		size_t consumed;
-		bool unread = dfr_abandoned ? dfr_output_unread(&consumed) :
-					      !dfr_output_wait();
-
-		if (unread && dfr_reader_attached())
-			_stp_warn(
-				"deferred: the reader stopped, so the end of the output is missing");
-		dfr_report();
+		dfr_report(dfr_output_wait());
+		WRITE_ONCE(dfr_reported, true);
 	}
+	dfr_reader_unwatch();
 	dfr_memory_free();
 }
 

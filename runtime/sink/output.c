@@ -15,6 +15,7 @@
 #include "deferred/record/view.h"
 #include "deferred/stap/compat/relay.h"
 #include "control.c"
+#include "reader.c"
 
 /* Called before each write to the relay, with interrupts off. */
 static void dfr_output_trim(struct _stp_log *log)
@@ -130,26 +131,38 @@ static bool dfr_output_unread(size_t *consumed)
 	return unread;
 }
 
+static inline unsigned long dfr_drain_patience(void)
+{
+	return msecs_to_jiffies(deferred_drain_timeout_ms);
+}
+
 /*
  * Process context, at exit.  stapio stops reading as soon as the module says
- * that it is done, so wait here until it has caught up, or has stopped moving.
+ * that it is done, so wait here until it has caught up, or say why not.  A
+ * reader that has stalled before gets a second to move; after a repeated
+ * interrupt it gets a second in all.
  */
-static bool dfr_output_wait(void)
+static enum dfr_give_up dfr_output_wait(void)
 {
-	unsigned long patience = msecs_to_jiffies(DEFERRED_DRAIN_TIMEOUT_MS);
+	unsigned long patience = dfr_drain_patience();
 	unsigned long moved = jiffies;
 	size_t before = 0, consumed;
 
 	while (dfr_output_unread(&consumed)) {
-		if (consumed != before)
+		enum dfr_give_up why = dfr_reader_verdict();
+
+		if (why == DFR_READER_GONE || fatal_signal_pending(current))
+			return DFR_READER_GONE;
+		if (why || READ_ONCE(dfr_abandoned))
+			patience = min_t(unsigned long, patience, HZ);
+		if (!why && consumed != before)
 			moved = jiffies;
 		before = consumed;
-		if (!dfr_reader_attached() || fatal_signal_pending(current) ||
-		    time_after(jiffies, moved + patience))
-			return false;
+		if (time_after(jiffies, moved + patience))
+			return why ?: DFR_READER_STALLED;
 		schedule_timeout_killable(1);
 	}
-	return true;
+	return DFR_PATIENT;
 }
 
 #endif

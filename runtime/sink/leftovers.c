@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * After a third signal stapio closes the control channel unread, and the report
+ * of what was lost is in there.  So the close itself writes what is left to the
+ * caller's stderr, as stapio would have.  Process context.
+ */
+#ifndef DFR_SINK_LEFTOVERS_C
+#define DFR_SINK_LEFTOVERS_C
+
+#include <linux/file.h>
+#include <linux/fs.h>
+#include <linux/poll.h>
+
+#include "reader.c"
+
+#define DFR_STDERR 2
+
+/* The report is in the channel, and no probe can add to it or take its lock. */
+static bool dfr_reported;
+
+/* NULL if there is none that the kernel can write. */
+static struct file *dfr_get_stderr(void)
+{
+	struct file *file;
+
+	if (current->flags & (PF_KTHREAD | PF_EXITING) || !current->files)
+		return NULL;
+	file = fget(DFR_STDERR);
+	/* kernel_write() complains of any other file. */
+	if (!file || (file->f_mode & FMODE_WRITE && file->f_op->write_iter &&
+		      !file->f_op->write))
+		return file;
+	fput(file);
+	return NULL;
+}
+
+/* A user who is hurrying stapio must not wait for a full pipe. */
+static bool dfr_can_write(struct file *file)
+{
+	return (vfs_poll(file, NULL) & (EPOLLOUT | EPOLLERR | EPOLLHUP)) ==
+	       EPOLLOUT;
+}
+
+/* Takes the oldest message that is text.  A later stapio needs the others. */
+static struct _stp_buffer *dfr_take_text(void)
+{
+	struct _stp_buffer *message, *found = NULL;
+	unsigned long flags;
+
+	stp_spin_lock_irqsave(&_stp_ctl_ready_lock, flags);
+	list_for_each_entry(message, &_stp_ctl_ready_q, list) {
+		if (message->type == STP_OOB_DATA) {
+			found = message;
+			list_del_init(&found->list);
+			break;
+		}
+	}
+	stp_spin_unlock_irqrestore(&_stp_ctl_ready_lock, flags);
+	return found;
+}
+
+static void dfr_write_leftovers(void)
+{
+	struct file *file = dfr_get_stderr();
+	struct _stp_buffer *message;
+
+	if (!file)
+		return;
+	while (dfr_can_write(file) && (message = dfr_take_text())) {
+		kernel_write(file, message->buf,
+			     strnlen(message->buf, message->len), &file->f_pos);
+		_stp_ctl_free_buffer(message);
+	}
+	fput(file);
+}
+
+static int dfr_control_close(struct inode *inode, struct file *file)
+{
+	if (READ_ONCE(dfr_reported))
+		dfr_write_leftovers();
+	dfr_reader_forget();
+	return _stp_ctl_close_cmd(inode, file);
+}
+
+/* Once, when the transport is up.  It serves through debugfs or procfs. */
+static void dfr_catch_control_close(void)
+{
+	WRITE_ONCE(_stp_ctl_fops_cmd.release, dfr_control_close);
+#ifdef STAPCONF_PROC_OPS
+	WRITE_ONCE(_stp_ctl_proc_ops_cmd.proc_release, dfr_control_close);
+#endif
+}
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Learns from the signals sent to stapio that the exit should not wait.  stapio
+ * itself cannot say: its main thread sleeps in the write that ends the session.
+ *
+ * A thread of stapio's that cannot write the output sends the process SIGTERM,
+ * and reads no more.  A user who has waited enough repeats an interrupt.
+ */
+#ifndef DFR_SINK_READER_C
+#define DFR_SINK_READER_C
+
+#include <linux/sched/signal.h>
+#include <linux/tracepoint.h>
+
+#include "deferred/base/phase.h"
+
+/*
+ * One request can come as several signals: stap follows a Ctrl-C with SIGTERM,
+ * and sudo and timeout(1) pass a copy on at once.  So a repeat is the same signal
+ * again, and this much later.
+ */
+#define DFR_REPEAT_AFTER (HZ / 4)
+
+/* Written under stapio's signal lock. */
+static struct {
+	bool failed, hurried;
+	unsigned long seen;		  /* a bit for each signal */
+	unsigned long first[SIGTERM + 1]; /* jiffies */
+} dfr_reader;
+
+/* Any context. */
+static enum dfr_give_up dfr_reader_verdict(void)
+{
+	if (!dfr_reader_attached() || READ_ONCE(dfr_reader.failed))
+		return DFR_READER_GONE;
+	return READ_ONCE(dfr_reader.hurried) ? DFR_INTERRUPTED : DFR_PATIENT;
+}
+
+/* stapio is leaving, and another may attach. */
+static void dfr_reader_forget(void)
+{
+	WRITE_ONCE(dfr_reader.failed, false);
+	WRITE_ONCE(dfr_reader.hurried, false);
+	WRITE_ONCE(dfr_reader.seen, 0);
+}
+
+#ifdef CONFIG_TRACEPOINTS
+static struct tracepoint *dfr_signal_tracepoint;
+
+/* Any context, for every signal on the machine. */
+static void dfr_on_signal(void *unused, int number, struct kernel_siginfo *info,
+			  struct task_struct *target, int group, int result)
+{
+	if (target->tgid != READ_ONCE(_stp_pid) ||
+	    (number != SIGINT && number != SIGTERM && number != SIGHUP))
+		return;
+	if (number == SIGTERM && in_task() &&
+	    same_thread_group(current, target))
+		WRITE_ONCE(dfr_reader.failed, true);
+	else if (!test_and_set_bit(number, &dfr_reader.seen))
+		dfr_reader.first[number] = jiffies;
+	else if (time_after(jiffies,
+			    dfr_reader.first[number] + DFR_REPEAT_AFTER))
+		WRITE_ONCE(dfr_reader.hurried, true);
+}
+
+/* The kernel does not export this tracepoint by name. */
+static void dfr_try_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	if (!strcmp(tracepoint->name, "signal_generate"))
+		dfr_signal_tracepoint = tracepoint;
+}
+
+/* Process context.  If this fails, the exit still has its time-out. */
+static void dfr_reader_watch(void)
+{
+	for_each_kernel_tracepoint(dfr_try_tracepoint, NULL);
+	if (dfr_signal_tracepoint &&
+	    tracepoint_probe_register(dfr_signal_tracepoint, dfr_on_signal,
+				      NULL))
+		dfr_signal_tracepoint = NULL;
+}
+
+/* Process context. */
+static void dfr_reader_unwatch(void)
+{
+	if (!dfr_signal_tracepoint)
+		return;
+	tracepoint_probe_unregister(dfr_signal_tracepoint, dfr_on_signal, NULL);
+	tracepoint_synchronize_unregister();
+	dfr_signal_tracepoint = NULL;
+}
+#else
+static void dfr_reader_watch(void)
+{
+}
+
+static void dfr_reader_unwatch(void)
+{
+}
+#endif
+
+#endif
