@@ -34,6 +34,9 @@
 #ifndef DEFERRED_DRAIN_TIMEOUT_MS
 #define DEFERRED_DRAIN_TIMEOUT_MS 15000
 #endif
+#ifndef DEFERRED_UNLOAD_TIMEOUT_MS
+#define DEFERRED_UNLOAD_TIMEOUT_MS 5000
+#endif
 #ifndef DEFERRED_LATE_TIMEOUT_MS
 #define DEFERRED_LATE_TIMEOUT_MS 100
 #endif
@@ -87,6 +90,12 @@ static unsigned int deferred_drain_timeout_ms = DEFERRED_DRAIN_TIMEOUT_MS;
 module_param(deferred_drain_timeout_ms, uint, 0);
 MODULE_PARM_DESC(deferred_drain_timeout_ms,
 		 "how long the exit waits for a reader that reads nothing");
+
+static unsigned int deferred_unload_timeout_ms = DEFERRED_UNLOAD_TIMEOUT_MS;
+module_param(deferred_unload_timeout_ms, uint, 0);
+MODULE_PARM_DESC(
+	deferred_unload_timeout_ms,
+	"how long another module's load or unload waits for queued hits");
 
 static u32 dfr_ring_size;
 static bool dfr_per_cpu_order;

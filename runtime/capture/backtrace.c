@@ -13,6 +13,7 @@
 
 #include "deferred/arch/arch.h"
 #include "deferred/base/frame.h"
+#include "deferred/record/departed.h"
 #include "deferred/record/tape.h"
 
 /* Up to MAXBACKTRACE exact frames, and as many inexact ones after them. */
@@ -64,7 +65,8 @@ static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
 	/*
 	 * unwind() would warn each time, of a gap that our trace does not have.
 	 */
-	if (!_stp_kmod_sec_lookup(pc - call, NULL))
+	if (dfr_find_departed(c, pc - call) ||
+	    !_stp_kmod_sec_lookup(pc - call, NULL))
 		return false;
 	memset(info, 0, sizeof(*info));
 	for (i = 0; i < sizeof(info->regs) / sizeof(*regs); i++)
@@ -81,7 +83,8 @@ static void dfr_print_frame(struct context *c, char *text, unsigned long pc,
 	size_t used = text ? strlen(text) : 0;
 
 	dfr_snprint_addr(c, text ? text + used : NULL,
-			 text ? MAXSTRINGLEN - used : 0, pc, flags);
+			 text ? MAXSTRINGLEN - used : 0, pc,
+			 dfr_symbol_flags(c, pc, flags));
 }
 
 /* Body.  flags are the stock _STP_SYM ones. */

@@ -10,6 +10,7 @@
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/workers.h"
+#include "deferred/record/departed.h"
 
 /* The control channel holds 256 messages, and stapio is not reading it now. */
 #define DFR_MAX_ROWS 80
@@ -179,6 +180,7 @@ static void dfr_warn_about(const struct dfr_row *total,
 			   unsigned long steps_back)
 {
 	long lost = dfr_sum(total->lost, DFR_CAUSES);
+	long unnamed = atomic_long_read(&dfr_unnamed_addresses);
 	int cause;
 
 	if (lost)
@@ -198,6 +200,12 @@ static void dfr_warn_about(const struct dfr_row *total,
 		_stp_warn(
 			"deferred: %ld timer ticks coalesced under a long backlog; use a slower timer",
 			total->unrun[DFR_COALESCED]);
+	if (unnamed)
+		_stp_warn(
+			"deferred: %ld addresses were left unnamed, as their module went before their bodies ran; %s",
+			unnamed,
+			dfr_recorder ? "dump the recorder before it goes" :
+				       "raise -DDEFERRED_UNLOAD_TIMEOUT_MS");
 	if (steps_back || dfr_clock_went_bad())
 		_stp_warn(
 			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use --deferred-clock=raw, or --deferred-order=cpu");

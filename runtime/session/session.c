@@ -21,6 +21,7 @@
 #include "deferred/stap/compat/exit_thread.h"
 #include "deferred/stap/compat/reader_cpu.h"
 #include "memory.c"
+#include "modules.c"
 #include "report.c"
 
 /* What __dfr_carrier stands for, in tapsets/body.stp. */
@@ -97,6 +98,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_keep_exit_from_readers();
 	dfr_catch_control_close();
 	dfr_reader_watch();
+	dfr_modules_watch();
 	dfr_control_reserve();
 	WRITE_ONCE(dfr_open, true);
 	return 0;
@@ -181,6 +183,7 @@ static void dfr_session_end(void)
 		dfr_report(dfr_output_wait());
 		WRITE_ONCE(dfr_reported, true);
 	}
+	dfr_modules_unwatch();
 	dfr_reader_unwatch();
 	dfr_memory_free();
 }

@@ -13,6 +13,7 @@
 #include "deferred/capture/hit.h"
 #include "deferred/entry/handler.h"
 #include "deferred/entry/locks.h"
+#include "deferred/record/departed.h"
 #include "deferred/session/session.c"
 #include "deferred/stap/compat/budget.h"
 #include "deferred/stap/compat/merged.h"
@@ -101,6 +102,16 @@ static const struct dfr_no_holder {
 #define stp_unlock_probe(locks, count) dfr_unlock(c, locks, count)
 #define _stp_exit() dfr_exit(DFR_CONTEXT)
 #define stp_synchronize_sched() dfr_synchronize(__func__)
+
+#define _stp_kmod_sec_lookup(address, section) \
+	dfr_module_at(DFR_CONTEXT, address, section)
+#define _stp_snprint_addr(text, room, address, flags, ...) ({		\
+	unsigned long dfr_address = (address);				\
+									\
+	_stp_snprint_addr(text, room, dfr_address,			\
+			  dfr_symbol_flags(DFR_CONTEXT, dfr_address, flags), \
+			  __VA_ARGS__);					\
+})
 
 /*
  * Lets the watchdog reach a body's loops.  A volatile budget would do the same,

@@ -18,6 +18,9 @@ FILTERED=100 EXIT=101 ERROR=102 ENDLESS=103 MARK=104 DUMP=105 SORT=106
 # Loop rounds that make a body far slower than a hit, within its budget.
 SLOW=3000
 
+# A time-out in ms that outlasts the case's own.
+FOR_EVER=36000000
+
 fail() {
 	echo "$*" >&2
 	exit 1

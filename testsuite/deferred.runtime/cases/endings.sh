@@ -4,8 +4,6 @@
 # that waits here does so for many minutes, and fails by the case's
 # time-out.
 
-FOR_EVER=36000000
-
 # logged MODULE ABANDONED
 logged() {
 	dmesg | grep -q "$1: 0 deferred hits lost, $2 abandoned" ||
@@ -61,7 +59,8 @@ case_ctrl_c_through_stap_drains() {
 # The output is more than the relay holds.  SystemTap 5's stapio reads on after
 # a write has failed, so there every body runs.
 output_fails() {
-	sink=$1 start_counted -b1 account lines=1 deferred_drain_timeout_ms=$FOR_EVER
+	sink=$1 start_counted -b1 account lines=1 \
+		deferred_drain_timeout_ms="$FOR_EVER"
 	hitgen send count=30000 cpu=0 realtime=1
 	finish
 	balanced 30000
