@@ -22,6 +22,9 @@
 #ifndef DEFERRED_STATS
 #define DEFERRED_STATS 0
 #endif
+#ifndef DEFERRED_ACCOUNTS
+#define DEFERRED_ACCOUNTS 0
+#endif
 #ifndef DEFERRED_NICE
 #define DEFERRED_NICE 0
 #endif
@@ -81,6 +84,10 @@ MODULE_PARM_DESC(deferred_clock, "auto, cycles or raw");
 static bool deferred_stats = DEFERRED_STATS;
 module_param(deferred_stats, bool, 0);
 MODULE_PARM_DESC(deferred_stats, "print the accounts at exit");
+
+static bool deferred_accounts = DEFERRED_ACCOUNTS;
+module_param(deferred_accounts, bool, 0);
+MODULE_PARM_DESC(deferred_accounts, "print the accounts at exit, for programs");
 
 static unsigned int deferred_maxtime_ms = DEFERRED_MAXTIME_MS;
 module_param(deferred_maxtime_ms, uint, 0);

@@ -47,6 +47,7 @@ struct dfr_worker {
 	atomic64_t dump_until;
 
 	unsigned long runs, bodies;
+	u32 largest_payload;
 	u64 lag_sum, lag_max; /* clock ticks */
 };
 

@@ -128,6 +128,8 @@ static enum dfr_outcome dfr_round(struct dfr_worker *worker, u64 until)
 		} else if (!dfr_run_record(worker, source->owner, record)) {
 			next_gap = 0;
 		}
+		if (unlikely(record->size > worker->largest_payload))
+			worker->largest_payload = record->size;
 		dfr_release_record(record);
 		dfr_merge_consume(&worker->merge);
 	}

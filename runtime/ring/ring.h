@@ -43,6 +43,8 @@
 #define DFR_MAX_PAYLOAD (4 * ((1U << DFR_WORDS_BITS) - 1))
 #define DFR_MAX_ID ((1U << (32 - DFR_WORDS_BITS)) - 1)
 
+#define DFR_LONG_HEADER 8
+
 /* A stamp, both header words, and the four bytes that the copy may overrun. */
 #define DFR_RING_OVERHEAD 24
 

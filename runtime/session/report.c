@@ -11,6 +11,7 @@
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/workers.h"
 #include "deferred/record/departed.h"
+#include "deferred/ring/ring.h"
 
 /* The control channel holds 256 messages, and stapio is not reading it now. */
 #define DFR_MAX_ROWS 80
@@ -22,20 +23,23 @@ struct dfr_row {
 };
 
 /* A line on stderr, with no WARNING before it. */
-static __printf(1, 2) void dfr_say(const char *format, ...)
+static __printf(1, 2) void dfr_send_line(const char *format, ...)
 {
 	char line[STP_CTL_BUFFER_SIZE];
 	va_list args;
-	int length = scnprintf(line, sizeof(line), "deferred: ");
+	int length;
 
 	va_start(args, format);
-	length += vscnprintf(line + length, sizeof(line) - length - 1, format,
-			     args);
+	length = vscnprintf(line, sizeof(line) - 1, format, args);
 	va_end(args);
 	line[length++] = '\n';
 	line[length++] = '\0';
 	_stp_ctl_send(STP_OOB_DATA, line, length);
 }
+
+#define dfr_say(format, ...) dfr_send_line("deferred: " format, ##__VA_ARGS__)
+#define dfr_say_fields(format, ...) \
+	dfr_send_line("deferred-accounts: " format, ##__VA_ARGS__)
 
 static long dfr_sum(const long *counts, int n)
 {
@@ -176,6 +180,51 @@ static void dfr_say_workers(void)
 	}
 }
 
+/* The bytes that the largest record took in its ring, or 0 if there was none. */
+static u32 dfr_largest_record(void)
+{
+	u32 largest = 0;
+	unsigned int i;
+
+	for (i = 0; i < dfr_worker_count; i++)
+		if (dfr_workers[i].bodies || dfr_workers[i].largest_payload)
+			largest = max_t(u32, largest,
+					dfr_workers[i].largest_payload +
+						DFR_LONG_HEADER);
+	return largest;
+}
+
+/*
+ * The accounts for programs; docs/loss.md describes them.  A field may be added,
+ * but none may change its name or meaning.
+ */
+static void dfr_say_accounts(const struct dfr_row *total)
+{
+	struct dfr_walk walk = {};
+	unsigned int cause, rows = 0;
+
+	while (dfr_walk_on(&walk))
+		for (cause = 0; cause < DFR_CAUSES; cause++)
+			if (walk.row.lost[cause] && rows++ < DFR_MAX_ROWS)
+				dfr_say_fields(
+					"lost cause=%s cpu=%s count=%ld text=%s",
+					dfr_causes[cause].name, walk.cpu,
+					walk.row.lost[cause], walk.pp);
+	for (cause = 0; cause < DFR_CAUSES; cause++)
+		if (total->lost[cause])
+			dfr_say_fields("cause cause=%s count=%ld text=%s",
+				       dfr_causes[cause].name,
+				       total->lost[cause],
+				       dfr_causes[cause].remedy);
+	dfr_say_fields(
+		"total hits=%ld run=%ld filtered=%ld lost=%ld own=%ld backlog=%ld abandoned=%ld overwritten=%ld coalesced=%ld ring_bytes=%u record_bytes=%u",
+		dfr_row_hits(total), total->run, total->filtered,
+		dfr_sum(total->lost, DFR_CAUSES), total->own,
+		total->unrun[DFR_BACKLOG], total->unrun[DFR_ABANDONED],
+		total->unrun[DFR_OVERWRITTEN], total->unrun[DFR_COALESCED],
+		dfr_ring_size, dfr_largest_record());
+}
+
 static void dfr_warn_about(const struct dfr_row *total,
 			   unsigned long steps_back)
 {
@@ -260,6 +309,8 @@ static void dfr_report(enum dfr_give_up unread)
 	dfr_warn_about_output(unread);
 	dfr_warn_about(&total, steps_back);
 	dfr_log_losses(&total);
+	if (deferred_accounts)
+		dfr_say_accounts(&total);
 	if (!deferred_stats)
 		return;
 	dfr_say_hits(&total);

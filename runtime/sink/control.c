@@ -14,7 +14,7 @@
 /* Enough for the warnings at exit: the total, each cause and the rest. */
 #define DFR_WARNING_MESSAGES (DFR_CAUSES + 8)
 
-/* With --deferred-stats, half of the pool. */
+/* With the accounts in either form, half of the pool. */
 static void *dfr_spare_messages[STP_DEFAULT_BUFFERS / 2];
 
 static noinline unsigned int dfr_control_backlog(void)
@@ -52,8 +52,9 @@ static bool dfr_control_ready(void)
 /* So that no flood of the script's own warnings can hide a loss. */
 static void dfr_control_reserve(void)
 {
-	size_t i = deferred_stats ? ARRAY_SIZE(dfr_spare_messages) :
-				    DFR_WARNING_MESSAGES;
+	size_t i = deferred_stats || deferred_accounts ?
+			   ARRAY_SIZE(dfr_spare_messages) :
+			   DFR_WARNING_MESSAGES;
 
 	while (i--)
 		dfr_spare_messages[i] = _stp_mempool_alloc(_stp_pool_q);

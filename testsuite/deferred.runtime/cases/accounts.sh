@@ -213,3 +213,26 @@ case_many_hits() {
 	expect "bodies out of order" "$(figure disorder)" == 0
 	note "$sent hits = $(account run) run + $(account lost) lost"
 }
+
+# total_field NAME: from the accounts for programs.
+total_field() {
+	sed -En "s/^deferred-accounts: total.* $1=([0-9]+).*/\\1/p" "$err"
+}
+
+case_accounts_for_programs() {
+	local lost
+
+	start account deferred_accounts=1 deferred_buffer_kb=16
+	hitgen send count=2000 filter_every=100 cpu=0 realtime=1
+	finish
+	lost=$((2000 - $(figure ran)))
+	expect "hits" "$(total_field hits)" == 2020
+	expect "filtered" "$(total_field filtered)" == 20
+	expect "lost" "$(total_field lost)" == $lost
+	said "^deferred-accounts: lost cause=ring-full cpu=0 count=$lost text=kprobe"
+	said "^deferred-accounts: cause cause=ring-full count=$lost text=.{10}"
+	expect "ring_bytes" "$(total_field ring_bytes)" == 16384
+	# The records that ran had filled the ring.
+	expect "record_bytes" "$(total_field record_bytes)" '>=' $((16300 / $(figure ran)))
+	expect "record_bytes" "$(total_field record_bytes)" '<=' $((16384 / $(figure ran) + 4))
+}
