@@ -53,12 +53,24 @@ case_worker_avoids_isolated_cpus() {
 	finish
 }
 
+# One run is for the body, and the next finds nothing and sleeps.  A stalled
+# virtual CPU can use up the first one's slice, which makes a third.
+settles_after_one_hit() {
+	await "the second run" worker_has_run 2
+	nap 0.2
+	expect "runs for one hit" "$(worker_runs)" '<=' 3
+}
+
+worker_has_run() {
+	(($(worker_runs) >= $1))
+}
+
 case_idle_worker_sleeps() {
 	start account
 	trace_on workqueue:workqueue_execute_start
 	hitgen send stream="$MARK"
 	await "the mark" has_marks 1
-	expect "runs for one hit" "$(worker_runs)" '>' 0
+	settles_after_one_hit
 	nap 1
 	: >"$tracing/trace"
 	hitgen send stream="$FILTERED" count=100
@@ -68,19 +80,24 @@ case_idle_worker_sleeps() {
 	finish
 }
 
-# The target is 20 ms.  An emulator on a busy host can miss it for any one hit,
-# but not for all, unless the worker waits for something.
+# The hit's own interrupt queues the work, before hitgen has exited.  A timer
+# would do it later, and on the worker's CPU.
 case_lone_hits_run_promptly() {
-	local lags
+	local hit first
 
 	start account
-	hitgen send stream="$MARK" count=21 pause_every=1 pause_ms=53 \
-		cpu="$last_cpu"
-	await "the marks" has_marks 21
+	for hit in 1 2 3; do
+		trace_on workqueue:workqueue_queue_work \
+			workqueue:workqueue_execute_start sched:sched_process_exit
+		hitgen send stream="$MARK" cpu="$last_cpu"
+		await "the mark" has_marks $hit
+		settles_after_one_hit
+		first=$(grep -Em 1 'queue_work.*\[account\]|process_exit: comm=hitgen' \
+			"$tracing/trace")
+		[[ $first =~ \[00$last_cpu\]\ [^\ ]*[hH].*queue_work ]] ||
+			fail "hit $hit did not queue the work itself: $first"
+	done
 	finish
-	mapfile -t lags < <(awk '$1 == "mark" { print $2 }' "$out" | sort -n)
-	expect "the least lag in ns" "${lags[0]}" '<' 20000000
-	note "lag: least ${lags[0]}, median ${lags[10]}, most ${lags[20]} ns"
 }
 
 case_lag_is_the_real_delay() {
@@ -96,14 +113,24 @@ case_lag_is_the_real_delay() {
 	expect "lag in ns" "$(mark_field 2)" '<=' $(((after - before) * 1000))
 }
 
-# hitgen naps on the worker's CPU with a backlog queued, and then sends the mark.
-# That has a lag only if the worker gave the CPU back before it was done.
+# Switches to hitgen from the middle of one of the module's work items.
+yields_to_hitgen() {
+	awk '
+		/workqueue_execute_start.*\[account\]/ { working[$1] = 1 }
+		/workqueue_execute_end/ { delete working[$1] }
+		/sched_switch.*prev_state=R.*next_comm=hitgen/ && $1 in working { n++ }
+		END { print n + 0 }' "$tracing/trace"
+}
+
+# hitgen naps on the worker's CPU a hundred times, each with bodies queued.
 case_worker_yields() {
 	start account
-	hitgen send count=1000 work=40000 cpu=0 pause_every=500 pause_ms=10 \
-		midway="$MARK"
+	trace_on workqueue:workqueue_execute_start workqueue:workqueue_execute_end \
+		sched:sched_switch
+	hitgen send count=1000 work=40000 cpu=0 realtime=1 pause_every=10 pause_ms=1
+	trace_off
 	finish
-	expect "the mark's lag in ns" "$(mark_field 2)" '>' 20000000
+	expect "yields between two bodies" "$(yields_to_hitgen)" '>' 0
 }
 
 case_body_has_its_own_budget() {
