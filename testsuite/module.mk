@@ -4,7 +4,7 @@
 CLEANFILES += site.exp testsuite/site.exp test-output \
 	deferred.log deferred.sum testsuite/deferred.log testsuite/deferred.sum
 
-.PHONY: check check-programs
+.PHONY: check check-fast check-programs
 
 # With these, a plain runtest works in either folder.
 all: site.exp testsuite/site.exp
@@ -16,6 +16,10 @@ site.exp testsuite/site.exp: Makefile
 
 check: check-programs
 	@runtest $(RUNTESTFLAGS)
+
+# What needs no guest and compiles no module.
+check-fast: check-programs
+	@$(srcdir)/scripts/run-fast
 
 # Other module.mk files add to the list after this one is read.
 .SECONDEXPANSION:
