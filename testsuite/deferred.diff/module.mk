@@ -2,8 +2,7 @@
 
 DIFF_PROGRAMS = testsuite/deferred.diff/workload testsuite/deferred.diff/generate
 CHECK_PROGRAMS += $(DIFF_PROGRAMS)
-CLEANFILES += testsuite/diff.out
-SEEDS = $(shell seq 2 11)
+CLEANFILES += testsuite/diff.out testsuite/random.out
 
 .PHONY: diff-programs check-diff check-random
 
@@ -14,14 +13,16 @@ testsuite/deferred.diff/workload: testsuite/deferred.diff/workload.c
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -O0 -g -static -pthread -o $@ $<
 
-testsuite/deferred.diff/generate: testsuite/deferred.diff/generate.c
+testsuite/deferred.diff/generate: $(srcdir)/testsuite/deferred.diff/generate.h \
+		$(call sources,testsuite/deferred.diff/generate*.c)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $< $(GLIB_LIBS)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) $(GLIB_LIBS)
 
 # make check-diff BATCHES="memory points"
 check-diff: diff-programs
 	$(srcdir)/testsuite/deferred.diff/compare $(BATCHES)
 
+# make check-random BODIES=5000
 # make check-random SEEDS="7 8 9"
 check-random: diff-programs
-	$(srcdir)/testsuite/deferred.diff/compare $(SEEDS:%=random-%)
+	$(srcdir)/testsuite/deferred.diff/compare-random $(BODIES:%=--bodies %) $(SEEDS)

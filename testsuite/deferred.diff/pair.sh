@@ -30,9 +30,15 @@ verdict() {
 	fi
 }
 
-# compile_form PAIR FORM STAP_ARGUMENT...
+# inline_form PAIR: makes inline.stp from deferred.stp.
+inline_form() {
+	sed -E 's/\.deferred\b//g; s/@(late|at_hit)\(/(/g' \
+		"$1/deferred.stp" >"$1/inline.stp"
+}
+
+# compile_form PAIR FORM STAP_ARGUMENT...: sets $module to the copy in the cache.
 compile_form() {
-	local target=$1/$2 module
+	local target=$1/$2
 	shift 2
 	# Emulation is slow enough to trip the overload guard, and a virtual CPU
 	# can stall for long while it holds a global's lock.
@@ -66,14 +72,14 @@ account_problems() {
 	((${lost:-0} == 0)) || echo "$lost hits were lost"
 	if [[ $backlog == yes ]]; then
 		((${unrun:-0} > 0)) || echo "no backlog was counted"
-	else
+	elif [[ $backlog == no ]]; then
 		((${unrun:-0} == 0)) || echo "$unrun bodies never ran"
 	fi
 }
 
 # session_problems PAIR [BACKLOG [ERROR]]: prints whatever makes the outputs
-# unfit to compare.  BACKLOG is "yes" if bodies are meant to be left unrun, and
-# ERROR matches the message with which both sessions are meant to fail.
+# unfit to compare.  BACKLOG is "yes" if bodies are meant to be left unrun, or
+# "maybe".  ERROR matches the message with which both sessions are meant to fail.
 session_problems() {
 	local pair=$1 backlog=${2-no} error=${3-} form
 
