@@ -44,13 +44,16 @@ static enum hrtimer_restart dfr_watchdog_tick(struct hrtimer *timer)
 	struct dfr_watchdog *watchdog =
 		container_of(timer, struct dfr_watchdog, timer);
 	struct context *c = READ_ONCE(watchdog->context);
+	ktime_t period = dfr_watchdog_period();
 
 	if (c)
 		WRITE_ONCE(watchdog->ticks, watchdog->ticks + 1);
-	/* The body may be about to store an older value; then a later tick tells. */
-	if (c && dfr_watchdog_expired(watchdog))
+	if (c && dfr_watchdog_expired(watchdog)) {
 		dfr_empty_budget(c);
-	hrtimer_forward_now(timer, dfr_watchdog_period());
+		/* The body may be about to store an older value over ours. */
+		period = min(period, ms_to_ktime(1));
+	}
+	hrtimer_forward_now(timer, period);
 	return HRTIMER_RESTART;
 }
 

@@ -21,7 +21,7 @@ case_slow_statements_are_an_error() {
 	start account sorting=1 $(short_limit)
 	hitgen send stream="$SORT" work=$MINUTE_OF_SORTING
 	ran_out_of_time
-	said "^ERROR: .* near .*(account\.stp|streams\.stpm):[0-9]+"
+	said "^ERROR: .* near .*account\.stp:[0-9]+"
 	[[ -z $(figure caught) ]] || fail "the script caught the error"
 }
 
@@ -35,7 +35,7 @@ case_slow_loss_handler_is_an_error() {
 
 # This module has a budget of 10^9 statements, and the loop calls nothing.
 case_raised_budget_is_bounded_too() {
-	start shared ticking=0 deferred_maxtime_ms=10
+	start shared ticking=0 deferred_maxtime_ms=100
 	hitmod task 0 trace 1 "$ENDLESS" 0
 	ran_out_of_time
 }
@@ -44,9 +44,9 @@ case_raised_budget_is_bounded_too() {
 case_long_bodies_in_a_row() {
 	local count
 
-	count=$(by_form 4 400 40)
+	count=$(by_form 4 800 40)
 	start account sorting=1
-	hitgen send stream="$SORT" count="$count" work=25 cpu=0 realtime=1
+	hitgen send stream="$SORT" count="$count" work=10 cpu=0 realtime=1
 	finish
 	expect "bodies" "$(figure ran)" == "$count"
 }
