@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The translator's stages, in order. */
-#include "front/wanted.h"
-#include "split/program.h"
+#include "translate.h"
+
+#include "emit/emit.h"
+#include "resolve/wanted.h"
+
+struct job {
+	struct program program;
+	struct translation *translation;
+};
 
 bool translate_wanted(const struct translate_request *request)
 {
@@ -20,16 +27,17 @@ static bool is_ours(const struct declaration *function)
 }
 
 /* A mention may be a variable's name, or stand in a skipped conditional. */
-static bool needs_rewriting(const struct program *p)
+static bool needs_rewriting(const struct script_plan *plan)
 {
+	const struct program *p = plan->program;
 	const struct declaration *function;
 	const struct source *script;
-	const struct part *part;
+	const struct fate *fate;
 
-	each(part, p->parts) {
-		if (part->deferred || part->queued)
+	each(fate, plan->fates) {
+		if (fate->deferred || fate->part->queued)
 			return true;
-		each(function, part->usage.calls)
+		each(function, fate->part->usage.calls)
 			if (is_ours(function))
 				return true;
 	}
@@ -58,21 +66,25 @@ static void check_sizes(struct unit *unit)
 
 static void run_stages(void *data)
 {
-	struct program *p = data;
-	struct translation *translation = p->translation;
+	struct job *job = data;
+	struct translation *translation = job->translation;
+	struct program *p = &job->program;
+	const struct script_plan *plan;
 
 	check_sizes(p->unit);
 	if (!is_wanted(p->unit))
 		return;
 	library_load(&p->library);
 	find_parts(p);
-	split_parts(p);
-	check_sharing(p);
-	report_parts(p);
-	if (!needs_rewriting(p))
+	plan = plan_script(p);
+	write_explanation(plan, translation->explain);
+	write_warnings(plan, translation->warnings);
+	if (p->unit->request->defer_all)
+		write_notes(plan, translation->notes);
+	if (!needs_rewriting(plan))
 		return;
-	emit_program(p);
-	g_string_assign(translation->script, p->unit->script->bytes);
+	translation->marked_script = emit_script(plan, translation->tapsets);
+	g_string_assign(translation->script, translation->marked_script->bytes);
 	translation->status = TRANSLATE_REWRITTEN;
 }
 
@@ -89,7 +101,8 @@ struct translation *translate(const struct translate_request *request)
 {
 	struct translation *translation = g_new(struct translation, 1);
 	struct unit *unit = unit_new(request);
-	struct program *p = NEW(unit, struct program);
+	struct job job = { .program = { .unit = unit, .library.unit = unit },
+			   .translation = translation };
 
 	*translation = (struct translation){
 		.status = TRANSLATE_UNCHANGED,
@@ -101,10 +114,7 @@ struct translation *translate(const struct translate_request *request)
 		.tapsets = g_ptr_array_new_with_free_func(free_file),
 		.unit = unit,
 	};
-	p->unit = p->library.unit = unit;
-	p->translation = translation;
-	p->said = unit_name_table(unit);
-	if (!attempt(unit, run_stages, p)) {
+	if (!attempt(unit, run_stages, &job)) {
 		translation->status = TRANSLATE_FAILED;
 		report(translation->errors, unit->failed_at, "error",
 		       unit->failure);
@@ -116,7 +126,7 @@ bool translation_locate(const struct translation *translation,
 			unsigned int line, unsigned int column,
 			struct source_position *position)
 {
-	const struct text *script = translation->unit->script;
+	const struct text *script = translation->marked_script;
 	const struct mark *found = NULL, *place;
 	const char *start = script ? script->bytes : NULL;
 	size_t first;

@@ -19,6 +19,12 @@ enum dfr_half_state {
 	DFR_OVERFLOWED,
 };
 
+/* What is to be done once the hit's record is queued. */
+enum dfr_ask {
+	DFR_ASK_DUMP = 1,
+	DFR_ASK_STOP = 2,
+};
+
 /* A print buffer that stands in for the CPU's; see capture/tee.c. */
 struct dfr_tee {
 	unsigned long irq_flags;
@@ -44,8 +50,10 @@ struct dfr_frame {
 	u32 size;		       /* of the record so far */
 	u32 last_read;		       /* the id of the latest value stored */
 	u8 state;		       /* enum dfr_half_state */
-	bool leaving;		       /* the pending error is only a jump */
-	bool dump;		       /* deferred_dump() was called */
+	u8 slack;	   /* unused bytes at the end of the record */
+	bool leaving;	   /* the pending error is only a jump */
+	u8 asks;	   /* enum dfr_ask */
+	u16 overflowed_at; /* the id of the first read that did not fit */
 	struct dfr_tee *tee;
 	u8 record[DEFERRED_MAXRECORD + 8] __aligned(8);
 	struct context context;

@@ -13,9 +13,10 @@ enum dfr_give_up {
 	DFR_INTERRUPTED,
 };
 
-static bool dfr_open;		       /* hits are taken */
-static bool dfr_halted;		       /* a body called exit() */
-static bool dfr_draining;	       /* the session is ending */
+static bool dfr_open;	  /* hits are taken */
+static bool dfr_stopping; /* a half saw that a body will end the session */
+static bool dfr_halted;	  /* a body called exit() */
+static bool dfr_draining; /* the session is ending */
 static enum dfr_give_up dfr_abandoned; /* and what is queued will not run */
 
 /* The first reason stands.  Of two that race, either is true. */

@@ -6,25 +6,20 @@
 #include <linux/atomic.h>
 
 #include "deferred/ring/ring.h"
-
-enum dfr_kind {
-	DFR_ORDINARY, /* an inline probe */
-	DFR_BODY,
-	DFR_LOSS_HANDLER,
-	DFR_HALF,
-	DFR_TICK, /* the inline half of an interval timer */
-};
+#include "manifest.h"
 
 /* One for each entry of stap_probes[], with the same index. */
 struct dfr_point {
 	enum dfr_kind kind;
 	u32 index;
 	u32 tag;
+	const struct dfr_role *role; /* NULL unless we generated the probe */
 	/* The first hit that keeps a record sets these two. */
 	enum stp_probe_type type;
 	const struct dfr_shape *shape;
 	const char *pp; /* what pp() gives */
 	void (*handler)(struct context *c);
+	const char *too_large_at; /* the read that last overflowed a record */
 	atomic_t queued_ticks;
 	unsigned long kprobe_misses, kretprobe_misses; /* collected so far */
 };

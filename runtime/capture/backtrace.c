@@ -44,7 +44,7 @@ static __always_inline void dfr_put_stack(struct context *c, u32 id)
 	stack->count = dfr_arch_unwind(c->kregs, (u8 *)(stack + 1),
 				       DFR_MAX_FRAMES, &on_first_stack);
 	stack->on_first_stack = on_first_stack;
-	dfr_tape_trim(frame, stack,
+	dfr_tape_trim(frame, id, stack,
 		      sizeof(*stack) + stack->count * sizeof(long));
 }
 

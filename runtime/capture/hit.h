@@ -26,6 +26,12 @@
 #include "deferred/stap/compat/statement.h"
 #include "tee.c"
 
+#ifdef DFR_SUPPRESS_HANDLER_ERRORS
+#define DFR_ERRORS_ARE_FATAL false
+#else
+#define DFR_ERRORS_ARE_FATAL (MAXERRORS == 0)
+#endif
+
 /* The test by which the stock entry code skips a hit. */
 static __always_inline bool dfr_stack_is_low(const void *stack)
 {
@@ -99,6 +105,7 @@ static __always_inline void dfr_hit_begin(struct context *c, u32 size)
 		return;
 	}
 	frame->state = DFR_HIT;
+	frame->slack = 0;
 	frame->size = size;
 	frame->last_read = 0;
 	/*
@@ -214,33 +221,54 @@ out:
 static void dfr_fail(struct dfr_frame *frame, const char *message,
 		     const char *statement)
 {
-	frame->shape = NULL;
 	frame->size = 0;
+	frame->last_read = 0;
+	frame->state = DFR_HIT;
 	dfr_put_fault(frame, DFR_LAST_READ, message, statement);
+}
+
+static void dfr_lose_large(struct dfr_frame *frame)
+{
+	const struct dfr_field *field = frame->shape->fields;
+
+	/* A loop's mark has no field, but the read after it does. */
+	while (field->name && field->id < max_t(u32, frame->overflowed_at, 1))
+		field++;
+	WRITE_ONCE(frame->point->too_large_at,
+		   field->name ? field->place : frame->point->role->place);
+	dfr_count_lost(frame->cpu, frame->point, DFR_TOO_LARGE, 1);
+}
+
+/*
+ * No further handler runs, as after an inline exit().  The session ends once the
+ * queue has got this far, while stapio still reads what the bodies tell it.
+ */
+static void dfr_stop(struct dfr_cpu *cpu)
+{
+	atomic_cmpxchg(session_state(), STAP_SESSION_RUNNING,
+		       STAP_SESSION_STOPPING);
+	WRITE_ONCE(dfr_stopping, true);
+	smp_mb(); /* as E in queue/wake.c */
+	if (dfr_recorder || !dfr_can_wake())
+		_stp_exit();
+	else
+		dfr_wake(cpu);
 }
 
 static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
 {
 	struct context *c = &frame->context;
-	bool failed = true;
+	bool failed = c->last_error && !frame->shape;
 
 	dfr_tee_end(frame);
-	if (frame->state == DFR_HIT && c->last_error && frame->shape)
+	if (failed)
+		dfr_fail(frame, c->last_error, dfr_last_statement(c));
+	else if (c->last_error)
 		dfr_put_fault(frame, DFR_LAST_READ, c->last_error,
 			      dfr_last_statement(c));
-	if (frame->state == DFR_OVERFLOWED)
-		dfr_fail(
-			frame,
-			"the deferred record is too large; read less in loops, or raise -DDEFERRED_MAXRECORD",
-			dfr_last_statement(c));
-	else if (c->last_error && !frame->shape)
-		dfr_fail(frame, c->last_error, dfr_last_statement(c));
-	else
-		failed = false;
-	/*
-	 * The stock exit code would report it here, under the transport's
-	 * locks.
-	 */
+	if (c->last_error && frame->point->role->stops && DFR_ERRORS_ARE_FATAL)
+		frame->asks |= DFR_ASK_STOP;
+	/* The stock exit code would report it here, under the transport's locks. */
 	c->last_error = NULL;
 	/* The next error might not overwrite the places of inner calls. */
 	if (DFR_STATEMENTS > 1)
@@ -248,20 +276,24 @@ static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
 
 	if (frame->state == DFR_LOCKED_OUT)
 		dfr_count_lost(frame->cpu, frame->point, DFR_LOCK_TIMEOUT, 1);
+	else if (frame->state == DFR_OVERFLOWED && frame->shape)
+		dfr_lose_large(frame);
 	else if (failed || frame->shape)
 		dfr_submit_slow(frame);
-	else if (frame->state == DFR_HIT)
+	else if (frame->state != DFR_NOT_A_HIT)
 		local_inc(&frame->cpu->accounts[frame->point->index].filtered);
-	if (frame->dump)
+	if (frame->asks & DFR_ASK_DUMP)
 		dfr_dump();
+	if (frame->asks & DFR_ASK_STOP)
+		dfr_stop(frame->cpu);
 	frame->shape = NULL;
-	frame->dump = false;
+	frame->asks = 0;
 	frame->leaving = false;
 }
 
 /*
  * The last statement of an inline half.  It queues the usual record, whose size
- * is a constant here if it is plain: it can have no tape, and asks for no dump.
+ * is a constant here if it is plain: it can have no tape, and asks for nothing.
  * All else is left to dfr_hit_end().
  */
 static __always_inline void
@@ -276,7 +308,7 @@ dfr_submit(struct context *c, const struct dfr_shape *shape, bool plain)
 	bool fits;
 
 	if (!frame->shape || unlikely(cpu->writing[DFR_LANE_MAIN]) ||
-	    (!plain && unlikely(frame->state != DFR_HIT || frame->dump)) ||
+	    (!plain && unlikely(frame->state != DFR_HIT || frame->asks)) ||
 	    unlikely(!smp_load_acquire(&point->shape)))
 		return;
 	raw_local_irq_save(flags);
@@ -304,7 +336,7 @@ static __always_inline void dfr_hit_end(struct context *c)
 
 	if (likely(frame->state == DFR_NOT_A_HIT && !c->last_error))
 		return;
-	if (likely(frame->state == DFR_HIT && !frame->dump && !frame->shape &&
+	if (likely(frame->state == DFR_HIT && !frame->asks && !frame->shape &&
 		   !c->last_error))
 		local_inc(&frame->cpu->accounts[frame->point->index].filtered);
 	else

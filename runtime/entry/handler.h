@@ -8,13 +8,13 @@
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
-#include "deferred/base/locations.c"
+#include "deferred/base/manifest.h"
 #include "deferred/base/phase.h"
 #include "deferred/base/point.h"
 #include "deferred/capture/hit.h"
 #include "deferred/loss/accounts.h"
 #include "deferred/stap/compat/statement.h"
-#include "warnings.c"
+#include "running.c"
 
 /*
  * An ordinary probe found the stock context taken, which stap does not count.

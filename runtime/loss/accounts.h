@@ -19,6 +19,7 @@ enum dfr_cause {
 	DFR_NO_RING,
 	DFR_LOW_STACK,
 	DFR_REENTRANCY,
+	DFR_TOO_LARGE,
 	DFR_CAUSES
 };
 
@@ -73,6 +74,8 @@ static const struct {
 			    "the kernel stack was nearly full; probe a shallower function" },
 	[DFR_REENTRANCY] = { "reentrancy",
 			     "an inline probe fired during another handler; add .deferred to it" },
+	[DFR_TOO_LARGE] = { "too-large",
+			    "the deferred record is too large; read less in loops, or raise -DDEFERRED_MAXRECORD" },
 };
 
 /* Set when the module has kprobes; counts what the kernel has turned away. */

@@ -5,11 +5,27 @@
 
 #include <linux/types.h>
 
+enum dfr_type {
+	DFR_NUMBER,
+	DFR_STRING,
+	DFR_PRINTED, /* what a call printed, or the raw material for it */
+};
+
+struct dfr_field {
+	u16 id; /* 0 for pid() and its kin, which the tape never holds */
+	enum dfr_type type;
+	u16 offset;
+	u16 width;	   /* 0 if it is on the tape */
+	const char *name;  /* as the script spells it */
+	const char *place; /* FILE:LINE:COLUMN */
+};
+
 /* What the translator knows of one inline half's records. */
 struct dfr_shape {
 	u32 size; /* of the fields at fixed offsets; the tape follows them */
-	u32 body; /* N of the probe named __dfr_body_N */
+	u32 body; /* the number in its role; see base/manifest.h */
 	bool mm;  /* the first field is the address space of the hit */
+	const struct dfr_field *fields; /* the last has no name */
 };
 
 /*

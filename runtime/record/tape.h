@@ -8,6 +8,14 @@
  * body may skip any that it likes.  A mark opens each turn of a loop.  A fault
  * stands for every read between the last one stored and the end of the code
  * that it cut short, and is raised only if the body asks for one of those.
+ *
+ * The two lowest bits of an entry's first byte give its kind:
+ *
+ *   bytes, a fault   [words:14 id:16 kind:2] data      aligned to a word
+ *   a mark           varint(id << 2 | kind)            a zero byte is padding
+ *   a number         varint(id << 2 | kind) varint(zigzag)
+ *
+ * So a turn of a loop that reads one character takes three or four bytes.
  */
 #ifndef DFR_RECORD_TAPE_H
 #define DFR_RECORD_TAPE_H
@@ -23,20 +31,13 @@
 #include <asm/unaligned.h>
 #endif
 
-enum dfr_entry_kind {
-	DFR_ENTRY_VALUE,
-	DFR_ENTRY_MARK,
-	DFR_ENTRY_FAULT,
-	DFR_ENTRY_PREFETCH,
-};
+#define DFR_KIND_BITS 2
+#define DFR_KIND_MASK ((1U << DFR_KIND_BITS) - 1)
+#define DFR_WORDS_SHIFT (DFR_KIND_BITS + 16)
+#define DFR_LONGEST_NUMBER 13 /* with its id */
 
-struct dfr_entry {
-	u32 id : 16; /* for a fault, the last read that it stands for */
-	u32 kind : 3;
-	u32 words : 13;
-	u8 data[];
-};
-
+/* The id of bytes that are a struct dfr_prefetch. */
+#define DFR_PREFETCH 0
 #define DFR_LAST_READ 0xffff
 
 struct dfr_fault {
@@ -59,22 +60,31 @@ static __always_inline struct dfr_frame *dfr_frame_of(struct context *c)
 	return container_of(c, struct dfr_frame, context);
 }
 
-/* Inline half.  NULL if the record is full, which the worker will report. */
+/* Inline half.  The hit is lost, but the half goes on, as it may have to act. */
+static noinline void dfr_overflow(struct dfr_frame *frame)
+{
+	if (frame->state != DFR_OVERFLOWED)
+		frame->overflowed_at = frame->last_read;
+	frame->state = DFR_OVERFLOWED;
+}
+
+/* Inline half.  NULL if the record is full. */
 static __always_inline void *dfr_tape_add(struct dfr_frame *frame, u32 id,
 					  enum dfr_entry_kind kind, size_t size)
 {
-	struct dfr_entry *entry = (void *)(frame->record + frame->size);
+	__le32 *head = (__le32 *)(frame->record + frame->size);
 	size_t words = DIV_ROUND_UP(size, 4);
-	size_t end = frame->size + sizeof(*entry) + 4 * words;
+	size_t end = frame->size + sizeof(*head) + 4 * words;
 
 	if (unlikely(end > DEFERRED_MAXRECORD)) {
-		frame->state = DFR_OVERFLOWED;
-		frame->context.aborted = 1;
+		dfr_overflow(frame);
 		return NULL;
 	}
 	frame->size = end;
-	*entry = (struct dfr_entry){ .id = id, .kind = kind, .words = words };
-	return entry->data;
+	frame->slack = 0;
+	*head = cpu_to_le32(words << DFR_WORDS_SHIFT | id << DFR_KIND_BITS |
+			    kind);
+	return head + 1;
 }
 
 /* Inline half.  Where to store read number id, or NULL. */
@@ -82,17 +92,58 @@ static __always_inline void *dfr_put(struct dfr_frame *frame, u32 id,
 				     size_t size)
 {
 	frame->last_read = id;
-	return dfr_tape_add(frame, id, DFR_ENTRY_VALUE, size);
+	return dfr_tape_add(frame, id, DFR_ENTRY_BYTES, size);
 }
 
-/* Inline half.  Shortens the entry that was added last. */
-static inline void dfr_tape_trim(struct dfr_frame *frame, void *data,
+/* Inline half.  Shortens the bytes that were added last, as read number id. */
+static inline void dfr_tape_trim(struct dfr_frame *frame, u32 id, void *data,
 				 size_t size)
 {
-	struct dfr_entry *entry = (struct dfr_entry *)data - 1;
+	frame->size = (u8 *)data - sizeof(__le32) - frame->record;
+	dfr_tape_add(frame, id, DFR_ENTRY_BYTES, size);
+}
 
-	entry->words = DIV_ROUND_UP(size, 4);
-	frame->size = entry->data + 4 * entry->words - frame->record;
+static __always_inline u8 *dfr_write_varint(u8 *to, u64 value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*to++ = (u8)value | 0x80;
+	*to++ = value;
+	return to;
+}
+
+static __always_inline const u8 *dfr_read_varint(const u8 *at, u64 *value)
+{
+	unsigned int shift = 0;
+
+	*value = 0;
+	do {
+		*value |= (u64)(*at & 0x7f) << shift;
+		shift += 7;
+	} while (*at++ & 0x80);
+	return at;
+}
+
+/* Inline half.  A mark, which has no number, or a number. */
+static __always_inline void dfr_put_short(struct dfr_frame *frame, u32 id,
+					  enum dfr_entry_kind kind, s64 number)
+{
+	u8 *to = frame->record + frame->size - frame->slack;
+	u32 end;
+
+	frame->last_read = id;
+	if (unlikely(frame->size + round_up(DFR_LONGEST_NUMBER, 4) >
+		     DEFERRED_MAXRECORD)) {
+		dfr_overflow(frame);
+		return;
+	}
+	to = dfr_write_varint(to, id << DFR_KIND_BITS | kind);
+	if (kind == DFR_ENTRY_NUMBER)
+		to = dfr_write_varint(to,
+				      (u64)number << 1 ^ (u64)(number >> 63));
+	put_unaligned_le32(0, to);
+	end = to - frame->record;
+	frame->size = round_up(end, 4);
+	frame->slack = frame->size - end;
 }
 
 static inline void dfr_put_bytes(struct dfr_frame *frame, u32 id,
@@ -102,12 +153,6 @@ static inline void dfr_put_bytes(struct dfr_frame *frame, u32 id,
 
 	if (to)
 		memcpy(to, bytes, size);
-}
-
-static inline void dfr_put_mark(struct dfr_frame *frame, u32 loop)
-{
-	frame->last_read = loop;
-	dfr_tape_add(frame, loop, DFR_ENTRY_MARK, 0);
 }
 
 static noinline void dfr_put_fault(struct dfr_frame *frame, u32 last,
@@ -162,9 +207,27 @@ static inline s64 dfr_field(const struct context *c, size_t offset, int width)
 	return dfr_load(c->dfr_body->record.payload + offset, width);
 }
 
-static inline const u8 *dfr_entry_end(const struct dfr_entry *entry)
+/* Decodes the entry at a place on the tape, and returns the next place. */
+static __always_inline const u8 *dfr_read_entry(const u8 *at,
+						struct dfr_entry *entry)
 {
-	return entry->data + 4 * entry->words;
+	u64 word;
+
+	entry->kind = *at & DFR_KIND_MASK;
+	if (entry->kind >= DFR_ENTRY_BYTES) {
+		word = get_unaligned_le32(at);
+		entry->id = (u16)(word >> DFR_KIND_BITS);
+		entry->size = 4 * (word >> DFR_WORDS_SHIFT);
+		entry->data = at + sizeof(__le32);
+		return entry->data + entry->size;
+	}
+	at = dfr_read_varint(at, &word);
+	entry->id = word >> DFR_KIND_BITS;
+	if (entry->kind == DFR_ENTRY_MARK)
+		return at;
+	at = dfr_read_varint(at, &word);
+	entry->number = word >> 1 ^ -(word & 1);
+	return at;
 }
 
 static inline void dfr_raise(struct context *c, const struct dfr_fault *fault)
@@ -181,22 +244,24 @@ static inline void dfr_raise(struct context *c, const struct dfr_fault *fault)
  */
 static const struct dfr_entry *dfr_find(struct context *c, u32 id, u32 loop)
 {
-	const struct dfr_replay *replay = c->dfr_body;
+	struct dfr_replay *replay = c->dfr_body;
 	const u8 *at = loop ? replay->cursor : replay->tape;
+	struct dfr_entry *entry = &replay->found;
 
 	while (at < replay->end) {
-		const struct dfr_entry *entry = (const void *)at;
-		const struct dfr_fault *fault = (const void *)entry->data;
-
-		at = dfr_entry_end(entry);
+		at = dfr_read_entry(at, entry);
 		if (entry->kind == DFR_ENTRY_FAULT) {
+			const struct dfr_fault *fault =
+				(const void *)entry->data;
+
 			if (fault->after < id && id <= entry->id) {
 				dfr_raise(c, fault);
 				break;
 			}
-		} else if (entry->kind == DFR_ENTRY_MARK && entry->id <= loop) {
-			break;
-		} else if (entry->kind == DFR_ENTRY_VALUE && entry->id == id) {
+		} else if (entry->kind == DFR_ENTRY_MARK) {
+			if (entry->id && entry->id <= loop)
+				break;
+		} else if (entry->id == id) {
 			return entry;
 		}
 	}
@@ -234,18 +299,18 @@ static inline void dfr_next_turn(struct context *c, u32 loop, u32 outer)
 	const struct dfr_fault *fatal = NULL;
 
 	while (at < replay->end) {
-		const struct dfr_entry *entry = (const void *)at;
+		struct dfr_entry entry;
 
-		at = dfr_entry_end(entry);
-		if (entry->kind == DFR_ENTRY_FAULT && entry->id >= loop)
-			fatal = (const void *)entry->data;
-		if (entry->kind != DFR_ENTRY_MARK)
+		at = dfr_read_entry(at, &entry);
+		if (entry.kind == DFR_ENTRY_FAULT && entry.id >= loop)
+			fatal = (const void *)entry.data;
+		if (entry.kind != DFR_ENTRY_MARK || !entry.id)
 			continue;
-		if (entry->id == loop) {
+		if (entry.id == loop) {
 			replay->cursor = at;
 			return;
 		}
-		if (entry->id <= outer)
+		if (entry.id <= outer)
 			break;
 	}
 	if (fatal)

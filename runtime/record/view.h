@@ -5,10 +5,27 @@
 
 #include "deferred/ring/ring.h"
 
+enum dfr_entry_kind {
+	DFR_ENTRY_MARK,
+	DFR_ENTRY_NUMBER,
+	DFR_ENTRY_BYTES,
+	DFR_ENTRY_FAULT,
+};
+
+/* An entry of the tape, decoded. */
+struct dfr_entry {
+	enum dfr_entry_kind kind;
+	u32 id; /* for a fault, the last read that it stands for */
+	s64 number;
+	const u8 *data;
+	u32 size; /* rounded up to whole words */
+};
+
 #define DFR_SNAPSHOTS 32
 struct dfr_replay {
 	struct dfr_record record;
 	const u8 *tape, *cursor, *end;
+	struct dfr_entry found;
 	int cpu;
 	u64 lag;
 	bool locked_out, output_lost;

@@ -9,7 +9,7 @@
 #include "deferred/base/clock.h"
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
-#include "deferred/base/locations.c"
+#include "deferred/base/manifest.h"
 #include "deferred/base/phase.h"
 #include "deferred/base/point.h"
 #include "deferred/base/settings.c"
@@ -26,10 +26,7 @@
 /* How often a body waits MAXTRYLOCK for an inline probe to release a global. */
 #define DFR_LOCK_ATTEMPTS 100
 
-/* By the N of __dfr_body_N. */
-#ifndef DFR_BODIES
-#define DFR_BODIES 1
-#endif
+/* By the number in their roles. */
 static struct dfr_point *dfr_bodies[DFR_BODIES];
 
 static void dfr_context_reset(struct context *c, const struct dfr_point *point)
@@ -50,16 +47,20 @@ static void dfr_context_reset(struct context *c, const struct dfr_point *point)
 #endif
 }
 
-static void dfr_report_error(struct context *c)
+static void dfr_report_error(struct context *c, const struct dfr_point *point)
 {
-	const char *place = dfr_locate(dfr_last_statement(c));
+	const char *statement = dfr_last_statement(c);
+	const char *place = dfr_locate(statement);
+	/* Where the place is not the user's, that of the probe must do. */
+	bool probe = point->role && (!place || place == statement);
 
 	atomic_inc(error_count());
 #ifndef DFR_SUPPRESS_HANDLER_ERRORS
 	/* The lines before the error should reach the user before it does. */
 	_stp_print_flush();
-	_stp_softerror("%s%s%s", c->last_error, place ? " near " : "",
-		       place ?: "");
+	_stp_softerror("%s%s%s%s%s", c->last_error, place ? " near " : "",
+		       place ?: "", probe ? ", in the probe at " : "",
+		       probe ? point->role->place : "");
 	if (atomic_read(error_count()) > MAXERRORS) {
 		atomic_set(session_state(), STAP_SESSION_ERROR);
 		_stp_exit();
@@ -104,8 +105,7 @@ static void dfr_run_handler(struct dfr_worker *worker,
 		if (likely(body))
 			dfr_call(body, c);
 		else if (replay->record.id & DFR_ID_FAILED)
-			dfr_raise(c, (const void *)(replay->tape +
-						    sizeof(struct dfr_entry)));
+			dfr_find(c, DFR_LAST_READ, 0);
 		else
 			c->last_error =
 				"this SystemTap merged or removed a deferred body";
@@ -116,7 +116,7 @@ static void dfr_run_handler(struct dfr_worker *worker,
 		c->dfr_body = NULL;
 		if (unlikely(c->last_error)) {
 			dfr_watchdog_explain(&worker->watchdog, c);
-			dfr_report_error(c);
+			dfr_report_error(c, point);
 		}
 		c->probe_point = NULL;
 		_stp_runtime_entryfn_put_context(c);

@@ -152,7 +152,7 @@ static struct mm_struct *dfr_late_begin(struct dfr_worker *worker,
 					const struct dfr_replay *replay)
 {
 	struct mm_struct *mm = dfr_record_mm(&replay->record);
-	const struct dfr_entry *entry;
+	struct dfr_entry entry;
 	unsigned long deadline = jiffies;
 	bool waited, came = true;
 	const u8 *at;
@@ -163,10 +163,10 @@ static struct mm_struct *dfr_late_begin(struct dfr_worker *worker,
 	waited = dfr_has_waited(worker, mm, replay->record.stamp);
 	if (!waited)
 		deadline += msecs_to_jiffies(DEFERRED_LATE_TIMEOUT_MS);
-	for (at = replay->tape; at < replay->end; at = dfr_entry_end(entry)) {
-		entry = (const void *)at;
-		if (entry->kind == DFR_ENTRY_PREFETCH)
-			came &= dfr_prefetch(mm, (const void *)entry->data,
+	for (at = replay->tape; at < replay->end;) {
+		at = dfr_read_entry(at, &entry);
+		if (entry.kind == DFR_ENTRY_BYTES && entry.id == DFR_PREFETCH)
+			came &= dfr_prefetch(mm, (const void *)entry.data,
 					     deadline);
 	}
 	if (!came && !waited)

@@ -176,6 +176,9 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 	if (atomic_read(session_state()) == STAP_SESSION_RUNNING &&
 	    atomic_cmpxchg(&need_module_refresh, 1, 0))
 		schedule_work(&module_refresher_work);
+	/* The body that was to end the session may have been lost. */
+	if (outcome == DFR_CAUGHT_UP && READ_ONCE(dfr_stopping))
+		_stp_exit();
 	dfr_mind_reader(worker, outcome == DFR_BLOCKED);
 	worker->last_round = jiffies;
 	worker->unfinished = outcome != DFR_CAUGHT_UP;

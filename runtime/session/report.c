@@ -10,6 +10,7 @@
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/workers.h"
+#include "deferred/sink/control.c"
 #include "deferred/record/departed.h"
 #include "deferred/ring/ring.h"
 
@@ -225,6 +226,26 @@ static void dfr_say_accounts(const struct dfr_row *total)
 		dfr_ring_size, dfr_largest_record());
 }
 
+/* Names the first few reads that did not fit. */
+static void dfr_warn_of_large_records(void)
+{
+	const char *told = NULL;
+	unsigned int i, rows = 0;
+
+	for (i = 0; i < dfr_point_count && rows < DFR_LARGE_RECORD_MESSAGES;
+	     i++) {
+		const char *place = dfr_points[i].too_large_at;
+
+		if (!place || place == told)
+			continue;
+		_stp_warn(
+			"deferred: a record passed its limit of %d bytes at %s",
+			DEFERRED_MAXRECORD, place);
+		told = place;
+		rows++;
+	}
+}
+
 static void dfr_warn_about(const struct dfr_row *total,
 			   unsigned long steps_back)
 {
@@ -239,6 +260,7 @@ static void dfr_warn_about(const struct dfr_row *total,
 			_stp_warn("deferred: %ld lost (%s): %s",
 				  total->lost[cause], dfr_causes[cause].name,
 				  dfr_causes[cause].remedy);
+	dfr_warn_of_large_records();
 	if (total->unrun[DFR_ABANDONED])
 		_stp_warn("deferred: %ld hits abandoned at exit, %s",
 			  total->unrun[DFR_ABANDONED],

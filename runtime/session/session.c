@@ -24,32 +24,24 @@
 #include "modules.c"
 #include "report.c"
 
-/* What __dfr_carrier stands for, in tapsets/body.stp. */
-#define DFR_CARRIER "timer.ns(999999999937)"
-
-/*
- * The translator marks each probe's part through the alias that it goes by.
- * Returns whether the probe is to be armed.
- */
+/* Gives a point its part, from the manifest.  Returns whether to arm it. */
 static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 			 void (*handler)(struct context *c))
 {
+	const struct dfr_role *role = dfr_role_of(name);
 	struct dfr_point *point = &dfr_points[index];
-	unsigned int body;
 
 	point->index = index;
 	point->pp = pp;
 	point->handler = handler;
 	point->tag = DFR_TAG_LONG;
-	if (str_has_prefix(name, "__dfr_half_")) {
-		point->kind = DFR_HALF;
-	} else if (str_has_prefix(name, "__dfr_tick_")) {
-		point->kind = DFR_TICK;
-	} else if (sscanf(name, "__dfr_body_%u", &body) == 1) {
-		point->kind = DFR_BODY;
-		if (handler && body < DFR_BODIES)
-			dfr_bodies[body] = point;
+	point->role = role;
+	if (role) {
+		point->kind = role->kind;
+		if (role->kind == DFR_BODY && handler)
+			dfr_bodies[role->body] = point;
 	} else if (handler && str_has_prefix(pp, DFR_CARRIER)) {
+		/* Any tapset may have one, so they are known by their point. */
 		point->kind = DFR_LOSS_HANDLER;
 		point->pp = "deferred.lost";
 		dfr_has_loss_handlers = true;

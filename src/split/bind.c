@@ -1,12 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Finds which values the inline half can know, by following control through the
- * handler.  Levels only fall and flags only rise, so repeating the pass until
- * nothing changes comes to an end.
+ * Follows control through the handler, to find which values the inline half can
+ * know and where it is in doubt.  Every edge is treated alike:
+ *
+ * - The half takes it just when the body would, unless it starts at something
+ *   that only the body does, or leads out of a region.
+ * - Such an edge puts the half in doubt up to the end of what the edge leaves,
+ *   which becomes a region, as the body may go on from there.
+ * - A local that is assigned in doubt is known only in the body once that doubt
+ *   has ended.
+ *
+ * Levels only fall, and doubts and regions only grow, so repeating the pass
+ * until nothing changes comes to an end.
  */
-#include "split/binder.h"
+#include "split/passes.h"
 
-static void bind_node(struct binder *b, struct node *node);
+/* An operation under way that is a region, or that some edge leaves. */
+struct frame {
+	const struct op *op;
+	struct frame *outer;
+	/* How the edges arrive at its end. */
+	struct levels *levels;
+	const struct doubt *doubts;
+	struct list doubtful; /* locals */
+};
+
+/* What the binder keeps of an operation. */
+struct memory {
+	struct frame *frame;
+	/* A loop's, at the top of a turn. */
+	struct levels *entry;
+	const struct doubt *carried;
+	bool escapes; /* only the body can tell when to leave the loop */
+	bool tried;   /* the first block of a try */
+};
+
+struct binder {
+	struct split *split;
+	struct unit *unit;
+	struct locals locals;
+	struct memory *memory; /* by operation */
+	bool exact_faults, changed;
+
+	struct frame *frame;
+	const struct doubt *doubts;
+	enum level control; /* of the tests above that the half can make */
+	enum level result;  /* of the function under way */
+	bool unfollowed;    /* in a loop that the half runs at most once */
+	unsigned int tries;
+};
+
+static void bind(struct binder *b, const struct op *op);
+
+static struct placement *at(const struct binder *b, const struct op *op)
+{
+	return &b->split->placements[op->number];
+}
+
+static struct memory *memory_of(const struct binder *b, const struct op *op)
+{
+	return &b->memory[op->number];
+}
 
 static void raise_flag(struct binder *b, bool *flag)
 {
@@ -14,415 +68,476 @@ static void raise_flag(struct binder *b, bool *flag)
 	*flag = true;
 }
 
-static void split_try(struct binder *b, const struct node *try)
+static void set_level(struct binder *b, const struct variable *variable,
+		      enum level level)
 {
-	raise_flag(b, &kid(try, 0)->facts->region);
-	raise_flag(b, &kid(try, 2)->facts->region);
+	b->locals.levels[variable->number] = (unsigned char)level;
 }
 
-void note_failure(struct binder *b, bool body_only)
+static void note_doubtful(struct binder *b, const struct op *until,
+			  const struct list *variables)
 {
-	for (struct construct *c = b->construct; c; c = c->outer) {
-		/*
-		 * A fault in a split try's own block ends it in both halves
-		 * alike.
-		 */
-		body_only |= c->kind == C_REGION && !c->node->facts->tried;
-		if (c->kind != C_TRY)
-			continue;
-		lower_saved(c->exit);
-		c->in_doubt |= body_only;
-		if (body_only)
-			split_try(b, c->node);
+	if (until != b->split->ir->root)
+		list_append(b->unit, &memory_of(b, until)->frame->doubtful,
+			    variables);
+}
+
+static void assign(struct binder *b, const struct variable *variable,
+		   enum level level)
+{
+	void *item = (void *)variable;
+
+	set_level(b, variable, level);
+	for (const struct doubt *d = b->doubts; d; d = d->next)
+		note_doubtful(b, d->until, &(struct list){ &item, 1, 1 });
+}
+
+static void arrive(struct binder *b, struct frame *frame,
+		   const struct doubt *doubts)
+{
+	if (frame->op == b->split->ir->root)
 		return;
-	}
+	if (frame->levels)
+		lower_saved(&b->locals, frame->levels);
+	else
+		frame->levels = save_levels(&b->locals, frame->op);
+	frame->doubts = with_doubts(b->unit, frame->doubts, doubts);
 }
 
-/*
- * The half cannot tell whether the body got this far in a try that is in doubt.
- */
-static void note_doubt(struct binder *b, const struct node *node)
+static enum doubt_kind kind_of_doubt(const struct binder *b,
+				     const struct op *op,
+				     const struct edge *edge)
 {
-	for (struct construct *c = b->construct; c && c->kind != C_FUNCTION;
-	     c = c->outer)
-		if (c->kind == C_TRY && c->in_doubt)
-			list_add(b->h->unit, &c->doubtful, (void *)node);
+	if (edge->way != WAY_FAULT || (at(b, op)->own_effects & E_RAISES))
+		return DOUBT_GUARD;
+	return edge->leaves == b->split->ir->root ? DOUBT_FATAL : DOUBT_FAULT;
 }
 
-/* A jump that leaves a region makes a region of what it cuts short. */
-static void bind_jump(struct binder *b, struct node *jump)
-{
-	bool in_loop = jump->kind == N_BREAK || jump->kind == N_CONTINUE;
-	struct facts *facts = jump->facts;
-	struct construct *c;
+/* The regions that an edge leads out of, short of what it leaves. */
+struct crossing {
+	struct frame *first, *last;
+};
 
-	bind_kids(b, jump, 0);
-	facts->falls = false;
-	facts->effects |= in_loop	       ? E_LOOP_JUMP :
-			  jump->kind == N_NEXT ? E_NEXT :
-						 E_RETURN;
-	for (c = b->construct; c && c->kind != C_FUNCTION; c = c->outer) {
-		facts->leaves |= c->kind == C_REGION;
-		if (c->kind == C_LOOP && facts->leaves &&
-		    jump->kind != N_CONTINUE)
-			raise_flag(b, &c->node->facts->may_escape);
-		if (c->kind == C_LOOP && in_loop)
+static struct crossing cross(struct binder *b, const struct edge *edge)
+{
+	struct crossing crossing = { NULL, NULL };
+
+	for (struct frame *f = b->frame; f; f = f->outer) {
+		if (crossing.first && f->op->kind == OP_LOOP &&
+		    edge->way != WAY_FAULT && edge->way != WAY_ABORT &&
+		    !(edge->way == WAY_CONTINUE && f->op == edge->leaves))
+			raise_flag(b, &memory_of(b, f->op)->escapes);
+		if (f->op == edge->leaves)
 			break;
+		if (at(b, f->op)->region) {
+			crossing.first = crossing.first ?: f;
+			crossing.last = f;
+		}
 	}
-	if (in_loop && (!c || c->kind != C_LOOP))
-		refuse(b->h, jump, O_UNSUPPORTED, "'%s' stands outside a loop",
-		       jump->text);
-	if (jump->kind == N_RETURN) {
-		b->scope->result =
-			MIN(b->scope->result, MIN(facts->level, b->control));
-		if (facts->leaves)
-			raise_flag(b, &b->scope->body->facts->region);
-	} else if (in_loop && facts->leaves) {
-		if (!c->node->facts->uncaptured)
-			raise_flag(b, &(jump->kind == N_BREAK ? c->node :
-								kid(c->node, 3))
-					       ->facts->region);
-	} else if (in_loop) {
-		lower_saved(jump->kind == N_BREAK ? c->exit : c->again);
-	}
+	return crossing;
 }
 
-static void absorb(struct node *node, const struct node *child)
+static void follow(struct binder *b, const struct op *op,
+		   const struct edge *edge, bool in_half)
 {
-	node->facts->effects |= child->facts->effects;
-	node->facts->level = MIN(node->facts->level, child->facts->level);
-}
+	const struct op *target = edge->leaves;
+	struct crossing crossing = cross(b, edge);
+	struct doubt doubt = { kind_of_doubt(b, op, edge), blame_of(op), target,
+			       NULL };
 
-static void bind_kid(struct binder *b, struct node *node, unsigned int index)
-{
-	if (!kid(node, index))
+	/* If it crosses a region, the half goes on from the end of that. */
+	arrive(b, memory_of(b, target)->frame,
+	       crossing.first ? NULL : b->doubts);
+	if (in_half && !crossing.first)
 		return;
-	bind_node(b, kid(node, index));
-	absorb(node, kid(node, index));
+	if (target != b->split->ir->root)
+		raise_flag(b, &at(b, target)->region);
+	if (crossing.first) {
+		/* A jump is in doubt by the test that made the region. */
+		if (op->kind == OP_JUMP && b->doubts)
+			doubt.cause = gravest(b->doubts)->cause;
+		note_doubtful(b, target,
+			      assigned_in(&b->locals, crossing.last->op));
+		crossing.first->doubts = with_doubt(
+			b->unit,
+			with_doubts(b->unit, crossing.first->doubts, b->doubts),
+			doubt);
+		at(b, op)->ends_region = op->kind == OP_JUMP;
+	}
+	if (!in_half)
+		b->doubts = with_doubt(b->unit, b->doubts, doubt);
 }
 
-void bind_kids(struct binder *b, struct node *node, unsigned int first)
+static void absorb(struct placement *to, const struct placement *from)
 {
-	for (unsigned int i = first; i < node->kids.count; i++)
-		bind_kid(b, node, i);
+	to->effects |= from->effects;
+	to->holds |= from->holds;
+	to->level = MIN(to->level, from->level);
 }
 
-static bool falls(const struct node *node)
+static void bind_operand(struct binder *b, const struct op *op,
+			 const struct op *operand)
 {
-	return !node || node->facts->falls;
+	if (!operand)
+		return;
+	bind(b, operand);
+	absorb(at(b, op), at(b, operand));
+}
+
+static void bind_operands(struct binder *b, const struct op *op,
+			  const struct list *operands)
+{
+	const struct op *operand;
+
+	each(operand, *operands)
+		bind_operand(b, op, operand);
+}
+
+/* An operand that the half runs whether or not the body will. */
+static void bind_on_spec(struct binder *b, const struct op *op,
+			 const struct op *operand, enum doubt_kind kind,
+			 const struct token *cause)
+{
+	if (!operand)
+		return;
+	at(b, operand)->region = true;
+	b->doubts = with_doubt(b->unit, b->doubts,
+			       (struct doubt){ kind, cause, operand, NULL });
+	bind_operand(b, op, operand);
+}
+
+static void bind_operation(struct binder *b, const struct op *op)
+{
+	struct placement *placement = at(b, op);
+	const struct edge *edge;
+
+	bind_operands(b, op, &op->operands);
+	placement->doubt = gravest(b->doubts);
+	place_operation(b->split, op, placement, b->exact_faults || b->tries);
+	each(edge, op->edges)
+		if (edge->way != WAY_EXIT)
+			follow(b, op, edge, placement->home == HOME_HIT);
+}
+
+static void bind_set(struct binder *b, const struct op *op)
+{
+	const struct variable *variable = op->local.variable;
+	struct placement *placement = at(b, op);
+
+	if (op->local.reads)
+		placement->level = b->locals.levels[variable->number];
+	bind_operation(b, op);
+	placement->holds |= H_UNCLEAN;
+	b->split->from_hit[variable->number] |= placement->holds & H_READ;
+	assign(b, variable, MIN(placement->level, b->control));
+}
+
+static void bind_jump(struct binder *b, const struct op *jump)
+{
+	const struct edge *edge = edge_of_jump(jump);
+	struct placement *placement = at(b, jump);
+
+	bind_operand(b, jump, jump->value);
+	placement->holds |= edge->way == WAY_NEXT   ? H_NEXT :
+			    edge->way == WAY_RETURN ? H_RETURN :
+						      H_LOOP_JUMP;
+	if (edge->way == WAY_RETURN)
+		b->result = MIN(b->result, MIN(placement->level, b->control));
+	/* The half has no loop here to go on with. */
+	placement->ends_region = b->unfollowed && edge->way == WAY_CONTINUE;
+	follow(b, jump, edge, true);
+	b->doubts = NULL;
+}
+
+static bool falls(const struct op *op)
+{
+	return !op || op->falls;
 }
 
 /* Joins the levels after two ways; first holds those after the first. */
-static void join(struct node *node, const struct levels *first,
-		 bool first_falls, bool second_falls)
+static void join(struct binder *b, const struct levels *first,
+		 const struct op *first_op, const struct op *second_op)
 {
-	if (first_falls && second_falls)
-		lower_current(first);
-	else if (first_falls)
-		restore_levels(first);
-	node->facts->falls = first_falls || second_falls;
+	if (falls(first_op) && falls(second_op))
+		lower_present(&b->locals, first);
+	else if (falls(first_op))
+		restore_levels(&b->locals, first);
 }
 
-/*
- * The half runs both branches of a late guard, so neither may disturb the
- * other.
- */
-static void make_branch_region(struct binder *b, struct node *node,
-			       unsigned int index)
+/* The half runs both arms of a late choice, so neither may disturb the other. */
+static void bind_arm(struct binder *b, const struct op *choice,
+		     const struct op *arm)
 {
-	struct node *branch = kid(node, index);
+	const struct op *test = choice->choice.test;
+	const struct variable *variable;
 	const struct list *assigned;
-	struct variable *variable;
 
-	if (!branch)
+	if (!arm || at(b, test)->level != LATE) {
+		bind_operand(b, choice, arm);
 		return;
-	branch->facts->region = true;
-	branch->facts->saved.count = 0;
-	assigned = assigned_in(b->h->unit, branch);
-	each(variable, *assigned)
-		if (variable->level != LATE)
-			list_add(b->h->unit, &branch->facts->saved, variable);
-}
-
-static void bind_conditional(struct binder *b, struct node *node)
-{
-	const struct token *hoisted = b->hoisted;
-	enum level control = b->control;
-	struct levels *before, *after_first;
-	bool late;
-
-	bind_kid(b, node, 0);
-	late = node->facts->level == LATE;
-	if (late) {
-		b->hoisted = kid(node, 0)->facts->blame;
-		make_branch_region(b, node, 1);
-		make_branch_region(b, node, 2);
-	} else {
-		b->control = MIN(control, node->facts->level);
 	}
-	before = save_levels(b->h->unit, node);
-	bind_kid(b, node, 1);
-	after_first = save_levels(b->h->unit, node);
-	restore_levels(before);
-	bind_kid(b, node, 2);
-	join(node, after_first, falls(kid(node, 1)), falls(kid(node, 2)));
-	b->control = control;
-	/* After "if (global) next", all that follows is guarded too. */
-	if (!(node->facts->effects & (E_JUMP | E_RAISES)))
-		b->hoisted = hoisted;
+	at(b, arm)->saved.count = 0;
+	assigned = assigned_in(&b->locals, arm);
+	each(variable, *assigned)
+		if (b->locals.levels[variable->number] != LATE)
+			list_add(b->unit, &at(b, arm)->saved, (void *)variable);
+	bind_on_spec(b, choice, arm, DOUBT_GUARD, blame_of(test));
+	/* Only a statement can be given a keep of its own. */
+	if (!is_if(choice) && (at(b, arm)->holds & H_READ))
+		at(b, choice)->holds |= H_KEEP;
 }
 
-static void bind_try(struct binder *b, struct node *node)
+static void bind_choice(struct binder *b, const struct op *op)
 {
-	struct construct try = { .kind = C_TRY,
-				 .node = node,
-				 .outer = b->construct,
-				 .exit = save_levels(b->h->unit, node) };
-	const struct node *doubtful;
-	const struct token *hoisted = b->hoisted;
-	const struct node *variable = kid(node, 1);
-	bool split = kid(node, 0)->facts->region;
-	struct levels *after_block;
+	const struct doubt *doubts, *doubts_then;
+	struct levels *before, *after_then;
+	enum level control = b->control;
 
-	kid(node, 0)->facts->tried = true;
-	b->construct = &try;
-	bind_kid(b, node, 0);
-	b->construct = try.outer;
-	node->facts->effects &= ~(unsigned int)E_RAISES;
+	bind_operand(b, op, op->choice.test);
+	if (at(b, op)->level != LATE)
+		b->control = MIN(control, at(b, op)->level);
+	doubts = b->doubts;
+	before = save_levels(&b->locals, op);
+	bind_arm(b, op, op->choice.then);
+	doubts_then = b->doubts;
+	after_then = save_levels(&b->locals, op);
+	b->doubts = doubts;
+	restore_levels(&b->locals, before);
+	bind_arm(b, op, op->choice.otherwise);
+	join(b, after_then, op->choice.then, op->choice.otherwise);
+	b->doubts = with_doubts(b->unit, b->doubts, doubts_then);
+	b->control = control;
+}
+
+static void bind_try(struct binder *b, const struct op *op)
+{
+	const struct op *block = op->attempt.block;
+	const struct op *handler = op->attempt.handler;
+	const struct doubt *doubts = b->doubts, *doubts_block;
+	struct levels *before = save_levels(&b->locals, op), *after_block;
+	const struct frame *faults;
+	bool split;
+
+	if (op->effects)
+		at(b, block)->region = true;
+	split = at(b, block)->region;
+	memory_of(b, block)->tried = true;
+	b->tries++;
+	bind_operand(b, op, block);
+	b->tries--;
+	faults = memory_of(b, block)->frame;
+	doubts_block = b->doubts;
+	after_block = save_levels(&b->locals, op);
+
+	restore_levels(&b->locals, before);
+	if (faults->levels)
+		restore_levels(&b->locals, faults->levels);
+	cap_levels(&b->locals, &faults->doubtful, LATE);
+	b->doubts = with_doubts(b->unit, doubts,
+				doubts_after(b->unit, faults->doubts, block));
+	if (op->attempt.message)
+		assign(b, op->attempt.message, split ? LATE : COSTLY);
+	if (split) {
+		bind_on_spec(b, op, handler, DOUBT_GUARD, blame_of(op));
+		at(b, op)->holds |= H_KEEP;
+	} else {
+		bind_operand(b, op, handler);
+	}
+	join(b, after_block, block, handler);
+	/* The half runs it every time, and clobbers what it sets. */
 	if (split)
-		lower_current(try.exit);
-	each(doubtful, try.doubtful)
-		cap_levels(b->h->unit, doubtful, LATE);
-	after_block = save_levels(b->h->unit, node);
-	if (split)
-		b->hoisted = node->facts->blame;
-	else
-		restore_levels(try.exit);
-	if (variable && variable->facts->variable)
-		variable->facts->variable->level = split ? LATE : COSTLY;
-	else if (variable)
-		split_try(b, node);
-	bind_kid(b, node, 2);
-	note_doubt(b, node);
-	/*
-	 * The half runs a split try's handler every time, clobbering what it
-	 * sets.
-	 */
-	if (split)
-		lower_saved(after_block);
-	join(node, after_block, falls(kid(node, 0)), falls(kid(node, 2)));
-	if (!(node->facts->effects & (E_JUMP | E_RAISES)))
-		b->hoisted = hoisted;
+		cap_levels(&b->locals, assigned_in(&b->locals, handler), LATE);
+	b->doubts = with_doubts(b->unit, b->doubts, doubts_block);
 }
 
 /* The half runs each part once, on spec, for the reads that no turn changes. */
-static void bind_uncaptured(struct binder *b, struct node *loop)
+static void bind_unfollowed(struct binder *b, const struct op *loop)
 {
-	static const unsigned int order[] = { 1, 3, 2 };
-	bool uncaptured = b->uncaptured;
+	const struct list *assigned = assigned_in(&b->locals, loop);
+	const struct token *cause = blame_of(loop);
+	const struct variable *variable;
+	bool unfollowed = b->unfollowed;
 
-	cap_levels(b->h->unit, loop, LATE);
-	b->uncaptured = true;
-	for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-		struct node *part = kid(loop, order[i]);
-
-		if (!part)
-			continue;
-		part->facts->region = true;
-		bind_kid(b, loop, order[i]);
-		b->hoisted = loop->facts->blame;
-	}
-	b->uncaptured = uncaptured;
+	each(variable, *assigned)
+		assign(b, variable, LATE);
+	b->unfollowed = true;
+	bind_on_spec(b, loop, loop->loop.test, DOUBT_TURN, cause);
+	bind_on_spec(b, loop, loop->loop.body, DOUBT_GUARD, cause);
+	bind_on_spec(b, loop, loop->loop.step, DOUBT_GUARD, cause);
+	b->unfollowed = unfollowed;
+	cap_levels(&b->locals, assigned, LATE);
+	at(b, loop)->holds |= H_KEEP;
 }
 
-static void bind_captured(struct binder *b, struct node *loop,
-			  struct construct *c)
+/* What a turn leaves in doubt is in doubt from the top of the next. */
+static void carry_doubts(struct binder *b, struct memory *memory)
 {
-	struct facts *facts = loop->facts;
-	const struct node *condition = kid(loop, 1);
+	const struct doubt *carried = memory->carried;
 
-	cap_levels(b->h->unit, loop, COSTLY);
-	if (!facts->entry)
-		facts->entry = save_levels(b->h->unit, loop);
-	lower_current(facts->entry);
-	lower_saved(facts->entry);
+	for (const struct doubt *d = b->doubts; d; d = d->next)
+		memory->carried =
+			with_doubt(b->unit, memory->carried,
+				   (struct doubt){ MIN(d->kind, DOUBT_TURN),
+						   d->cause, d->until, NULL });
+	b->changed |= memory->carried != carried;
+}
+
+static void bind_followed(struct binder *b, const struct op *loop)
+{
+	struct memory *memory = memory_of(b, loop);
+	const struct op *test = loop->loop.test;
+
+	cap_levels(&b->locals, assigned_in(&b->locals, loop), COSTLY);
+	if (!memory->entry)
+		memory->entry = save_levels(&b->locals, loop);
+	lower_present(&b->locals, memory->entry);
+	lower_saved(&b->locals, memory->entry);
+	b->doubts = with_doubts(b->unit, b->doubts, memory->carried);
 	b->control = MIN(b->control, COSTLY);
-	bind_kid(b, loop, 1);
-	/*
-	 * With no end of its own, the loop needs the body to say when to stop.
-	 */
-	if (condition->facts->level == LATE ||
-	    (facts->may_escape && kid(condition, 0)->kind == N_LITERAL))
-		raise_flag(b, &facts->uncaptured);
-	c->exit = save_levels(b->h->unit, loop);
-	c->again = save_levels(b->h->unit, loop);
-	memset(c->again->saved, CHEAP, c->again->variables->count);
-	bind_kid(b, loop, 3);
-	lower_current(c->again);
-	bind_kid(b, loop, 2);
-	b->changed |= lower_saved(facts->entry);
-	restore_levels(c->exit);
+	bind_operand(b, loop, test);
+	/* With no end of its own, the loop needs the body to say when to stop. */
+	if (at(b, test)->level == LATE ||
+	    (memory->escapes && test->value->node->kind == N_LITERAL))
+		raise_flag(b, &at(b, loop)->unfollowed);
+	arrive(b, memory->frame, b->doubts);
+	bind_operand(b, loop, loop->loop.body);
+	bind_operand(b, loop, loop->loop.step);
+	b->changed |= lower_saved(&b->locals, memory->entry);
+	carry_doubts(b, memory);
+	restore_levels(&b->locals, memory->frame->levels);
 }
 
-static void bind_loop(struct binder *b, struct node *loop)
+static void bind_loop(struct binder *b, const struct op *loop)
 {
-	struct construct c = { .kind = C_LOOP,
-			       .node = loop,
-			       .outer = b->construct };
-	const struct token *hoisted = b->hoisted;
+	struct placement *placement = at(b, loop);
 	enum level control = b->control;
 
-	if (loop->kind == N_FOR)
-		bind_kid(b, loop, 0);
-	if (loop->kind == N_FOREACH || b->uncaptured)
-		loop->facts->uncaptured = true;
-	b->construct = &c;
-	if (loop->facts->uncaptured)
-		bind_uncaptured(b, loop);
+	bind_operand(b, loop, loop->loop.start);
+	bind_operand(b, loop, loop->loop.limit);
+	placement->unfollowed |= !loop->loop.test || b->unfollowed;
+	if (placement->unfollowed)
+		bind_unfollowed(b, loop);
 	else
-		bind_captured(b, loop, &c);
-	b->construct = c.outer;
-	note_doubt(b, loop);
+		bind_followed(b, loop);
 	b->control = control;
-	loop->facts->effects &= ~(unsigned int)E_LOOP_JUMP;
-	if (!(loop->facts->effects & (E_JUMP | E_RAISES)))
-		b->hoisted = hoisted;
+	placement->holds &= ~(unsigned int)H_LOOP_JUMP;
+	if (placement->region || (placement->holds & H_REGION))
+		placement->holds |= H_KEEP;
 }
 
-static void bind_block(struct binder *b, struct node *block)
+static void bind_call(struct binder *b, const struct op *call)
 {
-	for (unsigned int i = 0; i < block->kids.count; i++) {
-		bind_kid(b, block, i);
-		if (!falls(kid(block, i))) {
-			block->kids.count = i + 1;
-			block->facts->falls = false;
-		}
-	}
-}
+	const struct scope *scope = call->call.scope;
+	const struct placement *body = at(b, call->call.body);
+	struct placement *placement = at(b, call);
+	const struct variable *variable;
+	const struct op *argument;
+	enum level result;
 
-static void bind_variable(struct binder *b, struct node *node)
-{
-	struct facts *facts = node->facts;
-
-	if (facts->variable)
-		facts->level = facts->variable->level;
-	else if (global_of(b->h->library, facts->global)->changing)
-		classify(b, node, E_GLOBAL);
-}
-
-static void bind_assignment(struct binder *b, struct node *node)
-{
-	struct variable *variable = assigned_local(node);
-	struct facts *facts = node->facts;
-
-	if (!variable) {
-		bind_kids(b, node, 0);
-		/* An array may overflow. */
-		classify(b, node,
-			 effects_of_node(node) | E_GLOBAL_WRITE |
-				 (kid(node, 0)->kind == N_INDEX &&
-						  node->kind != N_DELETE ?
-					  E_FAIL :
-					  0));
-		return;
-	}
-	bind_kids(b, node, !reads_its_target(node));
-	classify(b, node, effects_of_node(node));
-	facts->effects |= E_UNCLEAN;
-	note_doubt(b, node);
-	variable->from_hit |= facts->effects & E_READ;
-	variable->level = MIN(facts->level, b->control);
-}
-
-static void bind_here(struct binder *b, struct node *node)
-{
-	if (is_conditional(node))
-		bind_conditional(b, node);
-	else if (node->kind == N_FOR || node->kind == N_FOREACH)
-		bind_loop(b, node);
-	else if (node->kind == N_TRY)
-		bind_try(b, node);
-	else if (node->kind == N_BLOCK)
-		bind_block(b, node);
-	else if (node->kind >= N_RETURN)
-		bind_jump(b, node);
-	else if (node->kind == N_ASSIGN || node->kind == N_CREMENT ||
-		 node->kind == N_DELETE)
-		bind_assignment(b, node);
-	else if (node->kind == N_VARIABLE)
-		bind_variable(b, node);
-	else
-		bind_operation(b, node);
-}
-
-static void bind_node(struct binder *b, struct node *node)
-{
-	struct construct region = { .kind = C_REGION,
-				    .node = node,
-				    .outer = b->construct };
-	struct facts *facts = node->facts;
-	bool is_region = facts->region;
-
-	facts->effects = 0;
-	facts->level = CHEAP;
-	facts->role = R_PLAIN;
-	facts->falls = true;
-	if (is_region)
-		b->construct = &region;
-	b->depth++;
-	bind_here(b, node);
-	b->depth--;
-	if (!is_region)
-		return;
-	b->construct = region.outer;
-	if (!facts->tried)
-		cap_levels(b->h->unit, node, LATE);
-	facts->effects |= E_KEEP;
-}
-
-static void start_scope(struct binder *b, struct scope *scope)
-{
-	struct variable *variable;
-
+	bind_operands(b, call, &call->call.arguments);
 	each(variable, scope->variables)
-		variable->level = CHEAP;
-	scope->result = CHEAP;
-	b->scope = scope;
+		set_level(b, variable, CHEAP);
+	each(argument, call->call.arguments)
+		set_level(b, scope->variables.items[argument_index],
+			  at(b, argument)->level);
+	result = b->result;
+	b->result = CHEAP;
+	bind(b, call->call.body);
+	placement->effects |= body->effects;
+	placement->holds |= (body->holds & ~(unsigned int)H_JUMP) | H_UNCLEAN;
+	placement->level = body->region ? LATE : b->result;
+	b->result = result;
 }
 
-/* The arguments are bound. */
-void bind_clone(struct binder *b, struct node *call)
+static void bind_by_kind(struct binder *b, const struct op *op)
 {
-	struct scope *scope = call->facts->callee;
-	struct construct function = { .kind = C_FUNCTION,
-				      .node = call,
-				      .outer = b->construct };
-	const struct token *hoisted = b->hoisted;
-	const struct node *argument;
-
-	start_scope(b, scope);
-	each_kid(argument, call)
-		((struct variable *)scope->variables.items[argument_index])
-			->level = argument->facts->level;
-	b->construct = &function;
-	bind_node(b, scope->body);
-	b->construct = function.outer;
-	b->scope = scope->caller;
-	if (!(scope->body->facts->effects & E_RAISES))
-		b->hoisted = hoisted;
-	call->facts->effects |=
-		(scope->body->facts->effects & ~(unsigned int)E_JUMP) |
-		E_UNCLEAN;
-	call->facts->level = scope->body->facts->region ? LATE : scope->result;
+	switch (op->kind) {
+	case OP_GET:
+		at(b, op)->level = b->locals.levels[op->local.variable->number];
+		break;
+	case OP_SET:
+		bind_set(b, op);
+		break;
+	case OP_APPLY:
+		bind_operation(b, op);
+		break;
+	case OP_CALL:
+		bind_call(b, op);
+		break;
+	case OP_CHOICE:
+		bind_choice(b, op);
+		break;
+	case OP_LOOP:
+		bind_loop(b, op);
+		break;
+	case OP_TRY:
+		bind_try(b, op);
+		break;
+	case OP_JUMP:
+		bind_jump(b, op);
+		break;
+	default:
+		bind_operands(b, op, &op->operands);
+	}
 }
 
-void bind_handler(struct handler *h)
+static void end_frame(struct binder *b, const struct frame *frame)
 {
-	struct binder b;
+	const struct op *op = frame->op;
+
+	b->frame = frame->outer;
+	/* The faults of a try's block go on to its handler. */
+	if (!memory_of(b, op)->tried && frame->levels) {
+		if (op->falls)
+			lower_present(&b->locals, frame->levels);
+		else
+			restore_levels(&b->locals, frame->levels);
+	}
+	cap_levels(&b->locals, &frame->doubtful, LATE);
+	b->doubts = doubts_after(
+		b->unit, with_doubts(b->unit, b->doubts, frame->doubts), op);
+	if (at(b, op)->region)
+		at(b, op)->holds |= H_REGION;
+}
+
+static void bind(struct binder *b, const struct op *op)
+{
+	struct placement *placement = at(b, op);
+	struct memory *memory = memory_of(b, op);
+	bool framed = placement->region || op->is_target || memory->tried ||
+		      op->kind == OP_LOOP;
+
+	placement->level = CHEAP;
+	placement->home = HOME_BODY;
+	placement->own_effects = placement->effects = placement->holds = 0;
+	placement->doubt = gravest(b->doubts);
+	if (framed) {
+		memory->frame = memory->frame ?: NEW(b->unit, struct frame);
+		*memory->frame = (struct frame){ .op = op, .outer = b->frame };
+		b->frame = memory->frame;
+	}
+	bind_by_kind(b, op);
+	if (framed)
+		end_frame(b, memory->frame);
+}
+
+void bind_handler(struct split *split, bool exact_faults)
+{
+	const struct ir *ir = split->ir;
+	struct unit *unit = ir->instance->unit;
+	struct binder b = {
+		.split = split,
+		.unit = unit,
+		.locals = new_locals(ir),
+		.memory = NEW_ARRAY(unit, struct memory, ir->ops.count),
+		.exact_faults = exact_faults,
+		.control = CHEAP,
+	};
 
 	do {
-		b = (struct binder){ .h = h, .control = CHEAP };
-		start_scope(&b, h->scope);
-		bind_node(&b, h->scope->body);
+		b.changed = false;
+		b.doubts = NULL;
+		memset(b.locals.levels, CHEAP, ir->instance->variable_count);
+		bind(&b, ir->root);
 	} while (b.changed);
 }

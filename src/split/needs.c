@@ -1,28 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Finds the least that the inline half must run: its sites, what they depend
- * on, and the cheap tests that can reject a hit before it costs a record.
+ * Finds the least that the inline half must run: its captures, what they depend
+ * on, and the tests and jumps on the way to them.  It goes backwards, as a value
+ * is wanted by what comes after it.
  */
-#include "split/handler.h"
+#include "split/passes.h"
 
 struct needs {
-	struct handler *h;
+	struct split *split;
 	bool changed;
-
-	/* Going backwards. */
 	bool later; /* the half has work after here, in this region */
-	const struct node *loop; /* the innermost in this region */
+	const struct op *loop; /* the innermost in this region */
 	unsigned int loops;
-
-	/* Going forwards. */
-	bool kept;
-	unsigned int keeps, all_keeps;
 };
 
-struct clock_reads {
-	unsigned int count;
-	const struct node *last;
-};
+static bool need(struct needs *n, const struct op *op);
+
+static struct duty *duty(const struct needs *n, const struct op *op)
+{
+	return &n->split->duties[op->number];
+}
+
+static bool is_known(const struct needs *n, const struct op *op)
+{
+	return placement_of(n->split, op)->level != LATE;
+}
 
 static void raise_flag(struct needs *n, bool *flag)
 {
@@ -30,15 +32,21 @@ static void raise_flag(struct needs *n, bool *flag)
 	*flag = true;
 }
 
-static void want(struct needs *n, const struct node *node)
+static void want(struct needs *n, const struct op *op)
 {
-	raise_flag(n, &node->facts->wanted);
+	if (op)
+		raise_flag(n, &duty(n, op)->wanted);
 }
 
-static bool want_variable(const struct node *node, void *data)
+static bool *in_half(const struct needs *n, const struct variable *variable)
 {
-	if (node->facts->variable)
-		raise_flag(data, &node->facts->variable->in_half);
+	return &n->split->in_half[variable->number];
+}
+
+static bool want_local(const struct op *op, void *data)
+{
+	if (op->kind == OP_GET)
+		raise_flag(data, in_half(data, op->local.variable));
 	return true;
 }
 
@@ -51,53 +59,46 @@ static bool is_static_guard(const struct node *node)
 	return is_static_test(node);
 }
 
-/*
- * Arithmetic on reads is done at the hit: the result is no wider than they are.
- */
-static bool is_site(const struct needs *n, const struct node *node)
+/* Arithmetic on reads is done at the hit: the result is no wider than they. */
+static bool is_capture(const struct needs *n, const struct op *op)
 {
-	const struct facts *facts = node->facts;
+	const struct placement *at = placement_of(n->split, op);
+	enum node_kind kind = op->node->kind;
 
-	if (facts->role == R_READ)
+	if (at->home == HOME_HIT)
 		return true;
-	/*
-	 * In a loop, the body repeats a test rather than store it for each
-	 * turn.
-	 */
-	if (node->kind == N_GUARD)
-		return facts->mirrored && !is_static_guard(node) &&
-		       (!n->loops || (facts->effects & E_READ));
-	if (!(facts->effects & E_READ) || !is_clean(node) ||
-	    facts->level != CHEAP)
+	/* In a loop, the body repeats a test rather than store it each turn. */
+	if (op->kind == OP_TEST)
+		return duty(n, op)->mirrored && !is_static_guard(op->node) &&
+		       (!n->loops || (at->holds & H_READ));
+	if (!(at->holds & H_READ) || !is_clean(n->split, op) ||
+	    at->level != CHEAP)
 		return false;
-	if (node->kind == N_TERNARY)
-		return type_of(n->h->library, node, facts->scope->body,
-			       facts->scope->function) == TYPE_LONG;
-	return node->kind == N_UNARY || node->kind == N_BINARY ||
-	       node->kind == N_LOGICAL;
+	if (kind == N_TERNARY)
+		return op->type == TYPE_LONG;
+	return kind == N_UNARY || kind == N_BINARY || kind == N_LOGICAL;
 }
 
-static bool need(struct needs *n, const struct node *node);
-
-static bool need_kids(struct needs *n, const struct node *node)
+static bool need_operands(struct needs *n, const struct op *op)
 {
 	bool needed = false;
 
-	for (unsigned int i = node->kids.count; i-- > 0;) {
-		if (kid(node, i) && node->facts->wanted)
-			want(n, kid(node, i));
-		needed |= need(n, kid(node, i));
+	for (unsigned int i = op->operands.count; i-- > 0;) {
+		if (duty(n, op)->wanted)
+			want(n, op->operands.items[i]);
+		needed |= need(n, op->operands.items[i]);
 	}
 	return needed;
 }
 
-static void need_operands(struct needs *n, const struct node *site)
+static void need_capture(struct needs *n, const struct op *capture)
 {
-	for (unsigned int i = site->kids.count; i-- > 0;) {
-		const struct node *operand = kid(site, i);
+	n->later = true;
+	for (unsigned int i = capture->operands.count; i-- > 0;) {
+		const struct op *operand = capture->operands.items[i];
 
-		if (is_clean(operand)) {
-			walk(operand, want_variable, n);
+		if (is_clean(n->split, operand)) {
+			walk(operand, want_local, n);
 		} else {
 			want(n, operand);
 			need(n, operand);
@@ -105,314 +106,177 @@ static void need_operands(struct needs *n, const struct node *site)
 	}
 }
 
-static void mirror(struct needs *n, const struct node *guard)
+static void mirror(struct needs *n, const struct op *test)
 {
-	raise_flag(n, &guard->facts->mirrored);
-	want(n, guard);
+	raise_flag(n, &duty(n, test)->mirrored);
+	want(n, test);
 }
 
-static bool need_conditional(struct needs *n, const struct node *node)
+static bool need_choice(struct needs *n, const struct op *op)
 {
-	const struct node *guard = kid(node, 0);
+	const struct op *test = op->choice.test;
 	bool needed = false;
 
-	for (unsigned int i = node->kids.count; i-- > 0;)
-		if (kid(node, i) && node->facts->wanted)
-			want(n, kid(node, i));
-	needed |= need(n, kid(node, 2));
-	needed |= need(n, kid(node, 1));
-	if (needed && guard->facts->level != LATE)
-		mirror(n, guard);
-	needed |= need(n, guard);
-	return needed || guard->facts->mirrored;
+	if (duty(n, op)->wanted) {
+		want(n, test);
+		want(n, op->choice.then);
+		want(n, op->choice.otherwise);
+	}
+	needed |= need(n, op->choice.otherwise);
+	needed |= need(n, op->choice.then);
+	if (needed && is_known(n, test))
+		mirror(n, test);
+	needed |= need(n, test);
+	return needed || duty(n, test)->mirrored;
 }
 
-static bool need_loop(struct needs *n, const struct node *loop)
+static bool need_loop(struct needs *n, const struct op *loop)
 {
-	const struct node *outer = n->loop;
-	bool captured = !loop->facts->uncaptured;
+	bool followable = !placement_of(n->split, loop)->unfollowed;
+	const struct op *outer = n->loop, *test = loop->loop.test;
 	bool needed = false;
 
 	n->loop = loop;
-	n->loops += captured;
-	needed |= need(n, kid(loop, 2));
-	needed |= need(n, kid(loop, 3));
-	if (captured && (needed || (kid(loop, 1)->facts->effects & E_READ)))
-		mirror(n, kid(loop, 1));
-	needed |= need(n, kid(loop, 1));
-	/*
-	 * A condition that assigns may be all that the half wants from the
-	 * loop.
-	 */
-	if (captured && needed)
-		mirror(n, kid(loop, 1));
-	n->loops -= captured;
+	n->loops += followable;
+	/* The next turn's work comes after all of this one's. */
+	n->later |= is_followed(n->split, loop);
+	needed |= need(n, loop->loop.step);
+	needed |= need(n, loop->loop.body);
+	if (followable &&
+	    (needed || (placement_of(n->split, test)->holds & H_READ)))
+		mirror(n, test);
+	needed |= need(n, test);
+	/* A test that assigns may be all that the half wants from the loop. */
+	if (followable && needed)
+		mirror(n, test);
+	n->loops -= followable;
 	n->loop = outer;
-	if (loop->kind == N_FOR)
-		needed |= need(n, kid(loop, 0));
+	needed |= need(n, loop->loop.limit);
+	needed |= need(n, loop->loop.start);
 	return needed;
 }
 
-static bool need_assignment(struct needs *n, const struct node *node,
-			    struct variable *variable)
+static bool need_set(struct needs *n, const struct op *op)
 {
-	bool runs = node->facts->level != LATE &&
-		    (variable->in_half || node->facts->wanted);
+	bool *variable = in_half(n, op->local.variable);
+	bool runs = is_known(n, op) && (*variable || duty(n, op)->wanted);
 
 	if (runs) {
-		raise_flag(n, &variable->in_half);
-		if (kid(node, 1))
-			want(n, kid(node, 1));
+		raise_flag(n, variable);
+		want(n, op->local.value);
 		n->later = true;
 	}
-	return need(n, kid(node, 1)) || runs;
+	return need(n, op->local.value) || runs;
 }
 
-static bool need_clone(struct needs *n, const struct node *call)
+static bool need_call(struct needs *n, const struct op *call)
 {
-	struct scope *scope = call->facts->callee;
-	const struct node *loop = n->loop;
-	bool later = n->later, needed;
+	const struct scope *scope = call->call.scope;
+	bool later = n->later, wanted = duty(n, call)->wanted, needed;
+	const struct op *loop = n->loop;
 
-	if (call->facts->wanted)
-		raise_flag(n, &scope->result_in_half);
+	if (wanted)
+		raise_flag(n, &n->split->result_in_half[scope->number]);
 	n->later = false;
 	n->loop = NULL;
-	needed = need(n, scope->body) || call->facts->wanted;
+	needed = need(n, call->call.body) || wanted;
 	n->loop = loop;
 	n->later = later || needed;
-	for (unsigned int i = call->kids.count; i-- > 0;) {
-		const struct variable *parameter = scope->variables.items[i];
+	for (unsigned int i = call->call.arguments.count; i-- > 0;) {
+		const struct op *argument = call->call.arguments.items[i];
 
-		if (parameter->in_half && kid(call, i)->facts->level != LATE)
-			want(n, kid(call, i));
-		needed |= need(n, kid(call, i));
+		if (*in_half(n, scope->variables.items[i]) &&
+		    is_known(n, argument))
+			want(n, argument);
+		needed |= need(n, argument);
 	}
 	return needed;
 }
 
 /* A jump matters to the half if it skips something that the half does. */
-static bool need_jump(struct needs *n, const struct node *jump)
+static bool need_jump(struct needs *n, const struct op *jump)
 {
-	bool skips = n->loop && kid(n->loop, 1)->facts->mirrored;
+	enum way way = edge_of_jump(jump)->way;
+	bool skips = n->loop && is_followed(n->split, n->loop);
 
-	if (jump->kind == N_NEXT || jump->kind == N_RETURN ||
-	    jump->facts->leaves)
+	if (way == WAY_NEXT || way == WAY_RETURN ||
+	    placement_of(n->split, jump)->ends_region)
 		skips |= n->later;
-	if (jump->kind == N_RETURN && jump->facts->scope->result_in_half) {
-		if (kid(jump, 0))
-			want(n, kid(jump, 0));
+	/* One that leaves no more than its own region does so by a plain jump. */
+	if (way == WAY_CONTINUE && !n->loop)
+		skips |= n->later;
+	if (way == WAY_RETURN &&
+	    n->split->result_in_half[jump->node->binding->scope->number]) {
+		want(n, jump->value);
 		skips = n->later = true;
 	}
-	return need(n, kid(jump, 0)) || skips;
+	return need(n, jump->value) || skips;
 }
 
-static bool need_here(struct needs *n, const struct node *node)
+static bool need_apply(struct needs *n, const struct op *op)
 {
-	struct facts *facts = node->facts;
+	bool prefetch = placement_of(n->split, op)->prefetch;
+	bool acts = prefetch || duty(n, op)->stops;
 
-	facts->site = is_site(n, node);
-	if (facts->site) {
-		n->later = true;
-		need_operands(n, node);
-		return true;
-	}
-	if (is_conditional(node))
-		return need_conditional(n, node);
-	if (node->kind == N_FOR || node->kind == N_FOREACH)
-		return need_loop(n, node);
-	if (node->kind >= N_RETURN)
-		return need_jump(n, node);
-	if (assigned_local(node))
-		return need_assignment(n, node, assigned_local(node));
-	if (facts->callee)
-		return need_clone(n, node);
-	if (facts->variable && facts->wanted)
-		raise_flag(n, &facts->variable->in_half);
-	if (facts->role == R_LATE && facts->prefetch) {
-		want(n, kid(node, 0));
-		n->later = true;
-		need_kids(n, node);
-		return true;
-	}
-	return need_kids(n, node);
+	if (prefetch)
+		want(n, op->apply.address);
+	n->later |= acts;
+	return need_operands(n, op) || acts;
 }
 
-/* Backwards, as a value is wanted by what comes after it. */
-static bool need(struct needs *n, const struct node *node)
+static bool need_by_kind(struct needs *n, const struct op *op)
 {
-	const struct node *loop = n->loop;
+	duty(n, op)->captured = is_capture(n, op);
+	if (duty(n, op)->captured) {
+		need_capture(n, op);
+		return true;
+	}
+	switch (op->kind) {
+	case OP_GET:
+		if (duty(n, op)->wanted)
+			want_local(op, n);
+		return false;
+	case OP_SET:
+		return need_set(n, op);
+	case OP_APPLY:
+		return need_apply(n, op);
+	case OP_CALL:
+		return need_call(n, op);
+	case OP_CHOICE:
+		return need_choice(n, op);
+	case OP_LOOP:
+		return need_loop(n, op);
+	case OP_JUMP:
+		return need_jump(n, op);
+	default:
+		return need_operands(n, op);
+	}
+}
+
+static bool need(struct needs *n, const struct op *op)
+{
+	const struct op *loop = n->loop;
 	bool later = n->later;
 
-	if (!node)
+	if (!op)
 		return false;
-	if (node->facts->region) {
+	if (placement_of(n->split, op)->region) {
 		n->later = false;
 		n->loop = NULL;
 	}
-	if (need_here(n, node))
-		raise_flag(n, &node->facts->needed);
-	n->later |= later || node->facts->keep_before;
+	if (need_by_kind(n, op))
+		raise_flag(n, &duty(n, op)->needed);
+	n->later |= later || duty(n, op)->keep_before;
 	n->loop = loop;
-	return node->facts->needed || node->facts->keep_before;
+	return duty(n, op)->needed || duty(n, op)->keep_before;
 }
 
-static void keep_before(struct needs *n, const struct node *statement)
-{
-	statement->facts->keep_before = true;
-	n->kept = true;
-	n->keeps++;
-}
-
-static void find_keeps(struct needs *n, const struct node *node, bool exposed);
-
-/*
- * Before the first keep, a branch that neither keeps nor leads to a keep is one
- * that no record comes from, so the body need not be told of the test.
- */
-static void find_filter(struct needs *n, const struct node *node, bool exposed)
-{
-	const struct node *guard = kid(node, 0);
-	unsigned int keeps[3] = { n->keeps };
-	bool dead[3] = { false }, kept = true;
-
-	mirror(n, guard);
-	for (unsigned int i = 1; i <= 2; i++) {
-		const struct node *branch = kid(node, i);
-
-		n->kept = false;
-		find_keeps(n, branch, exposed);
-		keeps[i] = n->keeps;
-		dead[i] = branch && !branch->facts->falls;
-		kept &= n->kept || dead[i];
-	}
-	n->kept = kept;
-	node->facts->implied = 0;
-	for (int i = 1; i <= 2; i++) {
-		if (keeps[i] != keeps[i - 1] ||
-		    (!dead[i] && keeps[2] != n->all_keeps))
-			continue;
-		guard->facts->rejects = i;
-		if (exposed && !keeps[0] && is_clean(guard))
-			node->facts->implied = 3 - i;
-	}
-	/* Nothing in it is left for the body. */
-	if (exposed && !keeps[2] && is_clean(node))
-		node->facts->implied = 3;
-}
-
-static bool can_filter(const struct node *node)
-{
-	const struct facts *guard = kid(node, 0)->facts;
-
-	if ((guard->effects & E_KEEP) && (guard->effects & E_UNCLEAN))
-		return false;
-	return guard->level == CHEAP ||
-	       (guard->level == COSTLY && guard->mirrored);
-}
-
-static bool arguments_keep(const struct node *call)
-{
-	const struct node *argument;
-
-	each_kid(argument, call)
-		if (argument->facts->effects & E_KEEP)
-			return true;
-	return false;
-}
-
-/* Marks the first statement on each way at which the hit needs its body. */
-static void find_keeps(struct needs *n, const struct node *node, bool exposed)
-{
-	const struct node *child;
-	bool kept;
-
-	if (!node || n->kept || !(node->facts->effects & (E_KEEP | E_JUMP)))
-		return;
-	child = kid(node, 0);
-	if (node->facts->region) {
-		keep_before(n, node);
-	} else if (node->kind == N_BLOCK) {
-		each_kid(child, node)
-			find_keeps(n, child, exposed);
-	} else if (node->kind == N_IF && can_filter(node)) {
-		find_filter(n, node, exposed);
-	} else if (node->kind == N_TRY && !child->facts->region) {
-		find_keeps(n, child, false);
-		kept = n->kept || !child->facts->falls;
-		n->kept = false;
-		find_keeps(n, kid(node, 2), false);
-		n->kept = kept && (n->kept || !kid(node, 2)->facts->falls);
-	} else if (node->kind == N_STATEMENT && child->facts->callee &&
-		   !arguments_keep(child)) {
-		const struct node *body = child->facts->callee->body;
-
-		find_keeps(n, body, false);
-		n->kept &= !(body->facts->effects & E_RETURN);
-	} else if (node->kind < N_RETURN || (node->facts->effects & E_KEEP)) {
-		keep_before(n, node);
-	}
-}
-
-static void settle_needs(struct handler *h)
+void find_needs(struct split *split)
 {
 	struct needs n;
 
 	do {
-		n = (struct needs){ .h = h };
-		need(&n, h->scope->body);
+		n = (struct needs){ .split = split };
+		need(&n, split->ir->root);
 	} while (n.changed);
-}
-
-static bool list_clock_reads(const struct node *node, void *data)
-{
-	struct clock_reads *reads = data;
-
-	if ((node->facts->site || node->facts->late_clock) &&
-	    (node->facts->effects & E_CLOCK)) {
-		reads->count++;
-		reads->last = node;
-	}
-	return !node->facts->site || !is_clean(node);
-}
-
-/*
- * A handler's only look at the clock, if the half has no use for it, becomes a
- * field that is filled when the hit is kept.  That saves two calls of
- * functions.
- */
-static void leave_clock_to_keep(struct handler *h)
-{
-	struct clock_reads reads = { 0 };
-	struct facts *facts;
-
-	walk(h->scope->body, list_clock_reads, &reads);
-	if (reads.count != 1 || reads.last->kind != N_CALL ||
-	    reads.last->kids.count)
-		return;
-	facts = reads.last->facts;
-	if (!facts->site || facts->wanted || facts->foreign ||
-	    (facts->effects & (E_VOLATILE | E_FAIL | E_IMPURE)) ||
-	    !g_str_has_prefix(reads.last->text, "gettimeofday_"))
-		return;
-	facts->site = facts->needed = false;
-	facts->role = same(reads.last->text, "gettimeofday_ns") ? R_SNAPSHOT :
-								  R_PLAIN;
-}
-
-void find_needs(struct handler *h)
-{
-	const struct node *body = h->scope->body;
-	struct needs n = { .h = h };
-
-	settle_needs(h);
-	/* The second pass knows how many keeps there are in all. */
-	for (int pass = 0; pass < 2; pass++) {
-		n = (struct needs){ .h = h,
-				    .all_keeps = pass ? n.keeps : G_MAXUINT };
-		find_keeps(&n, body, true);
-	}
-	settle_needs(h);
-	leave_clock_to_keep(h);
-	h->keeps = n.keeps;
 }

@@ -102,6 +102,9 @@ proc warned {name phrase text args} {
 }
 
 proc refused {name phrase text args} {
+    if {[regexp $phrase "any message at all"]} {
+	error "$name: '$phrase' names no message"
+    }
     set result [translate $text -p2 {*}$args]
     conclude "refused: $name" $result [concat [status_problems $result 1] \
 	[place_problems $result $text [our_message error $phrase]]]

@@ -100,3 +100,28 @@ case_error_longer_than_a_record() {
 	ended 1
 	said '^ERROR:  {100}'
 }
+
+case_too_large_a_record_costs_its_hit() {
+	local line
+
+	line=$(grep -n '# too large' "$here/scripts/nested.stp")
+	start_counted nested large=1
+	hitgen send count=3 work=2000
+	hitgen send count=4 work=20
+	finish
+	expect "bodies" "$(figure landed)" == 4
+	warned_of too-large
+	expect "hits lost" "$(lost_to too-large)" == 3
+	said "^WARNING: deferred: .* 1024 bytes at .*nested\\.stp:${line%%:*}:"
+}
+
+# ftrace's own columns name the task and the CPU, and the text has the hit's.
+case_ftrace_is_stamped_at_the_hit() {
+	start nested stamped=1
+	trace_on ""
+	hitgen send count=5 cpu="$last_cpu"
+	finish
+	expect "lines" "$(grep -Ec \
+		'hitgen-([0-9]+) +\[0*([0-9]+)\].* stamp [0-4] by \1 on \2$' \
+		"$tracing/trace")" == 5
+}

@@ -1,8 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Endings that do not wait for the backlog, and say what they left.  A session
-# that waits here does so for many minutes, and fails by the case's
-# time-out.
+# that waits here does so for hours, and fails by the case's time-out.
 
 # logged MODULE ABANDONED
 logged() {
@@ -10,9 +9,9 @@ logged() {
 		fail "the kernel's log lacks the count"
 }
 
-start_with_a_long_backlog() {
+start_with_hours_of_backlog() {
 	start_counted account sorting=1 deferred_buffer_kb=4096
-	hitgen send stream="$SORT" count=50000 work=10 cpu=0 realtime=1
+	hitgen send stream="$SORT" count=50000 work=50 cpu=0 realtime=1
 }
 
 # A signal counts as a repeat a quarter of a second after the first.
@@ -28,7 +27,7 @@ interrupt_again() {
 }
 
 case_second_ctrl_c_abandons() {
-	start_with_a_long_backlog
+	start_with_hours_of_backlog
 	kill -INT "$pid"
 	interrupt_again
 	grep -q missing "$err" ||
@@ -37,7 +36,7 @@ case_second_ctrl_c_abandons() {
 
 # After three signals stapio reads no more of the module's messages.
 case_loss_is_told_after_many_signals() {
-	start_with_a_long_backlog
+	start_with_hours_of_backlog
 	kill -INT "$pid"
 	kill -TERM "$pid"
 	kill -HUP "$pid"

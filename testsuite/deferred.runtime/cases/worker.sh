@@ -94,7 +94,7 @@ case_lone_hits_run_promptly() {
 		settles_after_one_hit
 		first=$(grep -Em 1 'queue_work.*\[account\]|process_exit: comm=hitgen' \
 			"$tracing/trace")
-		[[ $first =~ \[00$last_cpu\]\ [^\ ]*[hH].*queue_work ]] ||
+		[[ $first =~ \[00$last_cpu\]\ ..[hH].*queue_work ]] ||
 			fail "hit $hit did not queue the work itself: $first"
 	done
 	finish
@@ -145,7 +145,7 @@ case_endless_loop_is_an_error() {
 	start account lines=1
 	hitgen send count=10 midway="$ENDLESS"
 	ended 1
-	said "^ERROR: .*MAXACTION exceeded"
+	said "^ERROR: MAXACTION exceeded.* at .*account\.stp:[0-9]+:"
 	lines_are 5
 }
 

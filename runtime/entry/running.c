@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Which handler the stock code is working for, when it does not say. */
+#ifndef DFR_ENTRY_RUNNING_C
+#define DFR_ENTRY_RUNNING_C
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+
+/* An ordinary probe has taken the stock context, or is about to return it. */
+static void dfr_note_ordinary(bool running)
+{
+	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+
+	if (cpu)
+		WRITE_ONCE(cpu->ordinary, running ? cpu->frame : NULL);
+}
+
+/* In a handler.  A body runs in the first frame, on the stock context. */
+static struct context *dfr_running_context(void)
+{
+	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+	struct dfr_frame *frame = cpu ? cpu->frame->outer : NULL;
+
+	if (!frame || cpu->frame == cpu->ordinary ||
+	    (frame == cpu->frames && cpu->body))
+		return _stp_runtime_get_context();
+	return &frame->context;
+}
+
+/*
+ * Any context.  Stock functions warn as they go, under the transport's locks.
+ * Whoever holds those holds the stock context, so an inline half may warn just
+ * when an ordinary probe could have run in its place.
+ */
+static bool dfr_may_warn(void)
+{
+	struct dfr_cpu *cpu;
+	bool may = true;
+
+	preempt_disable_notrace();
+	cpu = this_cpu_read(dfr_this_cpu);
+	if (cpu && cpu->frame->outer && cpu->frame != cpu->ordinary &&
+	    cpu->frame->outer->state != DFR_NOT_A_HIT)
+		may = cpu->tee == cpu->frame->outer->tee ?
+			      !cpu->tee->saved_busy :
+			      !atomic_read(&_stp_runtime_get_context()->busy);
+	preempt_enable_notrace();
+	return may;
+}
+
+#endif

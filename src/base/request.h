@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the driver and the translator hand each other. */
+#ifndef DEFERRED_REQUEST_H
+#define DEFERRED_REQUEST_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Every name that the translator makes up starts with this. */
+#define GENERATED_PREFIX "__dfr_"
+
+struct script_text {
+	/* As stap would print it: a path, <input>, <input1>. */
+	const char *name;
+	const char *text; /* need not end in a NUL */
+	size_t length;
+};
+
+struct translate_request {
+	const struct script_text *scripts; /* the script, then each -E and -T */
+	size_t script_count;
+	const char *const *args; /* $1, $2, ...; ends with NULL */
+	/* The stock one first; ends with NULL. */
+	const char *const *tapset_dirs;
+	const char *kernel_release;
+	const char *kernel_config; /* path of the build tree's .config */
+	const char *arch;	   /* as stap spells it: x86_64, arm64 */
+	const char *stap_version;  /* "4.8", or what --compatible asks for */
+	const char *output_name; /* the name under which stap gets the result */
+	bool guru;		 /* -g */
+	bool unoptimized;	 /* -u */
+	bool defer_all;
+	bool recorder;
+};
+
+struct generated_file {
+	char *name; /* a base name, ending in .stp */
+	GString *text;
+};
+
+struct source_position {
+	const char *file;
+	unsigned int line, column;
+	/* The whole source line, with no newline or NUL. */
+	const char *line_text;
+	size_t line_length;
+	const char *token; /* the user's token there, with no NUL */
+	size_t token_length;
+};
+
+#endif

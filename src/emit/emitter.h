@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the files of the emit stage share. */
+#ifndef DEFERRED_EMITTER_H
+#define DEFERRED_EMITTER_H
+
+#include "emit/emit.h"
+
+#define P GENERATED_PREFIX
+
+/* A generated probe, and what the runtime is to do with it. */
+struct role {
+	const char *name;
+	const char *kind; /* one of the runtime's enum dfr_kind */
+	unsigned int body;
+	const struct token *place;
+	bool stops;
+};
+
+struct emitter {
+	struct unit *unit;
+	struct library *library;
+	struct text *script;
+	struct text *exports; /* functions for the main generated tapset */
+	GHashTable *exported; /* text to name */
+	GHashTable *shadows;  /* tapset to the text to append to it */
+	GHashTable *bodies;   /* text to number */
+	GPtrArray *files;
+	struct list roles;
+	unsigned int body_count, half_count, point_count, export_count;
+	uint32_t bound;
+	bool many_routes; /* compile time then counts for more than speed */
+	bool ticks, late_user_reads, loops;
+};
+
+/* half.c.  Functions go to the script; the result is the handler's block. */
+struct text *print_half(struct emitter *e, const struct plan *plan,
+			unsigned int body);
+
+/* body.c.  Emits it unless an equal one exists, and returns its number. */
+unsigned int emit_body(struct emitter *e, const struct plan *plan);
+
+/* foreign.c.  What both halves print alike.  False if node is none of that. */
+bool print_common(struct emitter *e, const struct ir *ir, struct text *text,
+		  const struct node *node);
+
+/* manifest.c.  Both append C. */
+void write_shape(const struct plan *plan, unsigned int number, GString *out);
+/* The script must be complete. */
+void write_manifest(struct emitter *e, GString *out);
+void add_role(struct emitter *e, struct role role);
+
+/* glue.c */
+void emit_shape(struct emitter *e, const struct plan *plan,
+		unsigned int number);
+void emit_overrides(struct emitter *e);
+void emit_tapsets(struct emitter *e);
+void put_snapshot(struct text *text, const struct plan *plan, int index);
+
+#endif

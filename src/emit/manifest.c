@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The plan, as tables in the module: what each generated probe is for, the
+ * fields of each record, and the user's place for each in the generated script.
+ * runtime/base/manifest.h and runtime/record/shape.h have their types.
+ */
+#include "emit/emitter.h"
+
+#include <stdlib.h>
+
+#define MAX_NAME 80
+
+/*
+ * Every byte that could end the string, the macro or the embedded C is escaped.
+ */
+static void write_c_text(GString *out, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++) {
+		if (g_ascii_isalnum(text[i]) ||
+		    strchr(" _.:'$@-<>", text[i] ? text[i] : '\n'))
+			g_string_append_c(out, text[i]);
+		else
+			g_string_append_printf(out, "\\%03o",
+					       (unsigned char)text[i]);
+	}
+}
+
+static void write_place(GString *out, const struct token *token)
+{
+	write_c_text(out, token->source->name, strlen(token->source->name));
+	g_string_append_printf(out, ":%u:%u\" }", token->line, token->column);
+}
+
+static void write_field(GString *out, const struct field *field)
+{
+	static const char *const types[] = {
+		[TYPE_NONE] = "DFR_PRINTED",
+		[TYPE_LONG] = "DFR_NUMBER",
+		[TYPE_STRING] = "DFR_STRING",
+	};
+
+	g_string_append_printf(out, "\t{ %u, %s, %u, %u, \"", field->id,
+			       types[field->type], field->offset,
+			       field->loop ? 0 : field->width);
+	write_c_text(out, field->name, strnlen(field->name, MAX_NAME));
+	g_string_append(out, "\", \"");
+	write_place(out, field->place);
+	g_string_append(out, ",\n");
+}
+
+void write_shape(const struct plan *plan, unsigned int number, GString *out)
+{
+	const struct field *field;
+
+	g_string_append_printf(
+		out,
+		"%%{\n#include \"deferred/record/shape.h\"\n"
+		"static const struct dfr_field dfr_fields_%u[] = {\n",
+		number);
+	each(field, plan->fields)
+		if (field->stored)
+			write_field(out, field);
+	g_string_append_printf(
+		out,
+		"\t{}\n};\nstatic const struct dfr_shape dfr_shape_%u = { .size = %u, .body = %u, .mm = %d, .fields = dfr_fields_%u };\n%%}\n",
+		number, plan->size, number, plan->holds_mm, number);
+}
+
+void add_role(struct emitter *e, struct role role)
+{
+	struct role *added = NEW(e->unit, struct role);
+
+	*added = role;
+	list_add(e->unit, &e->roles, added);
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp((*(struct role *const *)a)->name,
+		      (*(struct role *const *)b)->name);
+}
+
+/* Sorted, for the runtime's binary search. */
+static void write_roles(struct emitter *e, GString *out)
+{
+	const struct role *role;
+
+	if (e->roles.count)
+		qsort(e->roles.items, e->roles.count, sizeof(role), by_name);
+	g_string_append(out, "#define DFR_ROLES");
+	each(role, e->roles) {
+		g_string_append_printf(out, " \\\n\t{ %s, %u, %d, \"%s\", \"",
+				       role->kind, role->body, role->stops,
+				       role->name);
+		write_place(out, role->place);
+		g_string_append_c(out, ',');
+	}
+	g_string_append_c(out, '\n');
+}
+
+static void write_location(GString *out, unsigned int line, size_t column,
+			   const struct token *token)
+{
+	static const char *const kinds[] = {
+		[T_IDENTIFIER] = "identifier",
+		[T_KEYWORD] = "keyword",
+		[T_OPERATOR] = "operator",
+	};
+
+	if (token->kind >= G_N_ELEMENTS(kinds) || !kinds[token->kind])
+		return;
+	g_string_append_printf(out, " \\\n\t{ %u, %zu, \"%s '", line, column,
+			       kinds[token->kind]);
+	write_c_text(out, token->text, strnlen(token->text, MAX_NAME));
+	g_string_append(out, "' at ");
+	write_place(out, token);
+	g_string_append_c(out, ',');
+}
+
+static void write_locations(struct emitter *e, GString *out)
+{
+	const char *name = e->unit->request->output_name;
+	const struct text *script = e->script;
+	size_t at = 0, line_start = 0;
+	unsigned int line = 1;
+	const struct mark *place;
+
+	g_string_append(out, "#define DFR_SCRIPT_NAME \"");
+	write_c_text(out, name, strlen(name));
+	g_string_append(out, "\"\n#define DFR_LOCATIONS");
+	each(place, script->marks) {
+		for (; at < place->offset; at++) {
+			if (script->bytes[at] == '\n') {
+				line++;
+				line_start = at + 1;
+			}
+		}
+		if (place->token->source->origin == FROM_USER &&
+		    script->bytes[at] != '(')
+			write_location(out, line, at - line_start + 1,
+				       place->token);
+	}
+	g_string_append_c(out, '\n');
+}
+
+void write_manifest(struct emitter *e, GString *out)
+{
+	g_string_append_printf(out,
+			       "#define DFR_BODIES %u\n"
+			       "#define DFR_CARRIER \"" CARRIER_POINT "\"\n",
+			       e->body_count + 1);
+	if (e->ticks || e->late_user_reads)
+		g_string_append_printf(out, "#define DFR_NEEDS_STREAM \"%s\"\n",
+				       e->ticks ? "queued timers" :
+						  "late user reads");
+	if (e->loops)
+		g_string_append(out, "#define DFR_READS_IN_LOOPS 1\n");
+	write_roles(e, out);
+	write_locations(e, out);
+}

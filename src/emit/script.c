@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Puts the generated script together. */
+#include "emit/emitter.h"
+
+/*
+ * How a parent names a route: its '?' and '!', and the condition of an alias.
+ */
+static void print_reference(struct text *text, const struct route *route,
+			    const char *name)
+{
+	struct point point = route->point;
+
+	mark(text, first_component(&point)->token);
+	put(text, name);
+	if (!route->children.count)
+		point.condition = NULL;
+	print_point_suffix(text, &point);
+}
+
+/* The aliases that we make mirror the stock ones, so '?' and '!' act alike.
+ * plans is advanced past that of each leaf. */
+static void define_route(struct emitter *e, const struct route *route,
+			 const char *name, void *const **plans)
+{
+	struct text *text = text_new(e->unit);
+	const struct route *child;
+
+	putf(text, "probe %s = ", name);
+	each(child, route->children) {
+		const char *child_name =
+			unit_printf(e->unit, P "point_%u", ++e->point_count);
+
+		define_route(e, child, child_name, plans);
+		put(text, child_index ? ", " : "");
+		print_reference(text, child, child_name);
+	}
+	if (route->children.count) {
+		put(text, " {}\n");
+	} else {
+		const struct plan *plan = *(*plans)++;
+
+		print_point_name(text, &route->point);
+		print_point_suffix(text, &route->point);
+		put(text, " ");
+		put_text(text,
+			 print_half(e, plan,
+				    plan->split->keeps ? emit_body(e, plan) :
+							 0));
+	}
+	put_text(e->script, text);
+}
+
+/* The manifest lists an inline half under the name of its outermost alias. */
+static void emit_deferred(struct emitter *e, const struct fate *fate)
+{
+	const struct part *part = fate->part;
+	void *const *plans = fate->plans.items;
+	struct text *text = text_new(e->unit);
+	const struct route *route;
+
+	e->many_routes = part->leaves.count > 32;
+	mark(text, part->probe->token);
+	put(text, "probe ");
+	each(route, part->routes) {
+		bool tick = route->families == F_TIMER &&
+			    !e->unit->request->recorder;
+		const char *name =
+			unit_printf(e->unit, P "half_%u", ++e->point_count);
+
+		e->ticks |= tick;
+		add_role(e,
+			 (struct role){ .name = name,
+					.kind = tick ? "DFR_TICK" : "DFR_HALF",
+					.place = part->probe->token,
+					.stops = fate->stops_at_hit });
+		define_route(e, route, name, &plans);
+		put(text, route_index ? ", " : "");
+		print_reference(text, route, name);
+	}
+	put(text, " {}\n");
+	put_text(e->script, text);
+}
+
+static void emit_part(struct emitter *e, const struct fate *fate)
+{
+	struct declaration probe = *fate->part->probe;
+
+	if (fate->deferred) {
+		emit_deferred(e, fate);
+		return;
+	}
+	probe.points = fate->part->points;
+	print_declaration(e->script, &probe);
+}
+
+static bool is_cloned(const struct declaration *declaration)
+{
+	return declaration->summary && declaration->summary->cloned;
+}
+
+/* stap would warn of a function whose every call now goes to a copy. */
+static void emit_cloned_if_called(struct emitter *e, const struct list *cloned)
+{
+	GHashTable *waiting = unit_name_table(e->unit);
+	struct declaration *function;
+	const struct mark *place;
+
+	each(function, *cloned) {
+		const struct summary *caller;
+		bool from_tapset = false;
+
+		each(caller, function->summary->callers)
+			from_tapset |= caller->origin != FROM_USER;
+		if (from_tapset ||
+		    !g_hash_table_insert(waiting, (char *)function->name,
+					 function))
+			print_declaration(e->script, function);
+	}
+	/* The marks grow as we go. */
+	each(place, e->script->marks) {
+		const char *name = place->token->text;
+
+		function = g_hash_table_lookup(waiting, name);
+		if (function &&
+		    g_str_has_prefix(e->script->bytes + place->offset, name)) {
+			g_hash_table_remove(waiting, name);
+			print_declaration(e->script, function);
+		}
+	}
+}
+
+/* stap warns of an argument that it has not seen in the text. */
+static void mention_arguments(struct emitter *e)
+{
+	const char *const *args = e->unit->request->args;
+
+	for (size_t i = 0; args && args[i]; i++)
+		if (e->unit->args_used[i])
+			putf(e->script, "%%( 0 == 1 %%? @%zu %%)\n", i + 1);
+}
+
+const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
+{
+	struct program *p = plan->program;
+	struct unit *unit = p->unit;
+	struct emitter e = {
+		.unit = unit,
+		.library = &p->library,
+		.script = text_new(unit),
+		.exports = text_new(unit),
+		.exported = unit_name_table(unit),
+		.shadows = unit_pointer_table(unit),
+		.bodies = unit_name_table(unit),
+		.files = files,
+	};
+	struct declaration *declaration;
+	const struct source *source;
+	struct list cloned = { 0 };
+	const struct fate *fate;
+
+	each(source, p->library.scripts) {
+		each(declaration, source->declarations) {
+			if (is_cloned(declaration))
+				list_add(unit, &cloned, declaration);
+			else if (declaration->kind != D_PROBE)
+				print_declaration(e.script, declaration);
+		}
+	}
+	each(fate, plan->fates)
+		emit_part(&e, fate);
+	emit_cloned_if_called(&e, &cloned);
+	emit_overrides(&e);
+	put(e.script, "probe never { " P "session() }\n");
+	mention_arguments(&e);
+	emit_tapsets(&e);
+	return e.script;
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The plan as text: --deferred-explain, the warnings and --defer-all's notes. */
+#include "plan/plan.h"
+#include "syntax/print.h"
+
+#define HEADER_BYTES 4
+
+static void write_place(GString *out, const struct token *token)
+{
+	g_string_append_printf(out, "%s:%u:%u", token->source->name,
+			       token->line, token->column);
+}
+
+static void write_field(GString *out, const struct field *field)
+{
+	g_string_append_printf(out, "  at the hit: %s (", field->name);
+	if (field->stored && !field->width)
+		g_string_append(out, "variable size");
+	else
+		g_string_append_printf(out, "%u byte%s", field->width,
+				       field->width == 1 ? "" : "s");
+	g_string_append(out, field->stored && field->loop ? ", each turn)\n" :
+							    ")\n");
+}
+
+/* Two digits are all that an estimate has. */
+static unsigned int rounded(unsigned int cost)
+{
+	unsigned int unit = 1;
+
+	while (cost / unit >= 100)
+		unit *= 10;
+	return (cost + unit / 2) / unit * unit;
+}
+
+static void explain_handler(GString *out, const struct plan *plan)
+{
+	const struct route *named = named_route(plan->leaf) ?: plan->leaf;
+	struct unit *unit = plan->instance->unit;
+	const struct filter *filter;
+	const struct field *field;
+	const char *read;
+
+	g_string_append_printf(out, "probe %s at ",
+			       point_to_string(unit, &named->point));
+	write_place(out, plan->instance->probe->token);
+	g_string_append_c(out, '\n');
+	if (named != plan->leaf)
+		g_string_append_printf(
+			out, "  if it resolves to: %s\n",
+			point_to_string(unit, &plan->leaf->point));
+	each(filter, plan->filters)
+		g_string_append_printf(out, "  filter: %s (%s rejects)\n",
+				       filter->test,
+				       filter->rejects ? "true" : "false");
+	each(field, plan->fields)
+		write_field(out, field);
+	each(read, plan->late_reads)
+		g_string_append_printf(out, "  late: %s\n", read);
+	g_string_append_printf(
+		out, "  record: %u bytes%s\n",
+		plan->split->keeps ?
+			HEADER_BYTES * (1 + plan->has_tape) + plan->size :
+			0,
+		plan->has_tape ? ", and the values of variable size" : "");
+	g_string_append_printf(
+		out, "  cost: about %u instructions a hit, against %u inline\n",
+		rounded(plan->estimate.deferred),
+		rounded(plan->estimate.undeferred));
+}
+
+void write_explanation(const struct script_plan *script, GString *out)
+{
+	const struct fate *fate;
+	const struct plan *plan;
+
+	each(fate, script->fates)
+		each(plan, fate->plans)
+			explain_handler(out, plan);
+}
+
+struct warnings {
+	struct unit *unit;
+	GHashTable *said; /* a probe's routes often have the same to say */
+	GString *out;
+};
+
+static void warn_of(const struct warnings *w, const struct fate *fate,
+		    const struct list *caveats)
+{
+	const struct caveat *caveat;
+
+	each(caveat, *caveats) {
+		/* A mere cost is for whoever asked for the probe to be deferred. */
+		if (caveat->obstacle == O_COST &&
+		    fate->part->wish != W_REQUESTED)
+			continue;
+		if (g_hash_table_add(w->said,
+				     unit_printf(w->unit, "%p %.60s",
+						 (const void *)caveat->place,
+						 caveat->warning)))
+			report(w->out, caveat->place, "warning",
+			       caveat->warning);
+	}
+}
+
+void write_warnings(const struct script_plan *script, GString *out)
+{
+	struct unit *unit = script->program->unit;
+	const struct warnings w = { unit, unit_name_table(unit), out };
+	const struct fate *fate;
+	const struct plan *plan;
+
+	each(fate, script->fates) {
+		warn_of(&w, fate, &fate->caveats);
+		each(plan, fate->plans)
+			warn_of(&w, fate, &plan->caveats);
+	}
+}
+
+void write_notes(const struct script_plan *script, GString *out)
+{
+	static const char *const kinds[] = {
+		[O_UNSUPPORTED] = "unsupported",
+		[O_MEANING] = "meaning",
+		[O_COST] = "cost",
+		[O_FIXED] = "fixed",
+	};
+	unsigned int deferred = 0;
+	const struct fate *fate;
+
+	each(fate, script->fates) {
+		const struct token *token = fate->part->probe->token;
+
+		deferred += fate->deferred;
+		if (fate->deferred)
+			continue;
+		write_place(out, token);
+		g_string_append_printf(out, ": note: left inline (%s): ",
+				       kinds[fate->obstacle]);
+		if (fate->blame != token)
+			g_string_append_printf(out, "at line %u, ",
+					       fate->blame->line);
+		g_string_append_printf(out, "%s\n", fate->reason);
+	}
+	g_string_append_printf(out, "note: deferred %u of %u probes\n",
+			       deferred, script->fates.count);
+}

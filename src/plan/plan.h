@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The plan stage.  Input: the script's parts, and the split of each handler.
+ * Result: the plan, as data.  It says which probes are deferred, and for each
+ * handler its filters, fields, late reads, cost and caveats.  The explanation,
+ * the warnings, the generated script and the module's manifest all come from it.
+ */
+#ifndef DEFERRED_PLAN_H
+#define DEFERRED_PLAN_H
+
+#include "resolve/parts.h"
+#include "split/split.h"
+
+#define MAX_FIXED_BYTES 4096
+#define MAX_CAPTURES 65000
+
+/* A value that the half takes at the hit. */
+struct field {
+	const char *name; /* as the script spells it */
+	const struct token *place;
+	enum type type;	     /* TYPE_NONE for what prints at the hit */
+	unsigned int id;     /* in the order taken; 0 for a snapshot */
+	unsigned int loop;   /* the id of the loop that it is in, or 0 */
+	unsigned int offset; /* if it has a width, and is in no loop */
+	unsigned int width;  /* 0 if its size varies */
+	bool stored;	     /* if not, only its fault can matter to the body */
+};
+
+struct filter {
+	const char *test;
+	bool rejects; /* the outcome that drops the hit */
+};
+
+/* In instructions added to the dearest kind of hit. */
+struct estimate {
+	unsigned int deferred, undeferred;
+	/* On the kind of hit where deferring does worst, if it loses there. */
+	const struct op *culprit;
+	unsigned int worst_deferred, worst_undeferred;
+};
+
+/* A way in which deferring changes a probe. */
+struct caveat {
+	const struct token *place;
+	const char *warning;
+	/* Why --defer-all leaves the probe inline; NULL if this is no reason. */
+	const char *reason;
+	enum obstacle obstacle;
+};
+
+/* What the record's layout means for one operation. */
+struct slot {
+	bool used;    /* the body evaluates it */
+	bool dropped; /* an assignment to a local that the body never reads */
+	const struct field *field;     /* of a capture */
+	unsigned int turn, outer_turn; /* a loop's id, and its outer loop's */
+	unsigned int last_id;	       /* the last that is given out in it */
+};
+
+/* One handler, at the end of one route. */
+struct plan {
+	const struct route *leaf;
+	const struct instance *instance;
+	const struct ir *ir;
+	const struct split *split;
+
+	struct list filters, fields;
+	struct list late_reads; /* of texts */
+	struct list caveats;
+	struct estimate estimate;
+
+	/* The record. */
+	struct slot *slots; /* by operation */
+	bool *in_body;	    /* by local */
+	unsigned int size;  /* of the fixed fields */
+	bool holds_mm, has_tape, has_loops;
+	bool plain; /* no tape, no stored fault, no action: the size is fixed */
+	uint32_t snapshots;
+	uint32_t bound; /* those of them that are reached through functions */
+	unsigned int snapshot_offsets[SNAPSHOT_COUNT];
+
+	/* The first of each, for what the handler means to the rest. */
+	const struct op *action, *unchecked_read;
+	/* What may end the session with the half unaware. */
+	const struct op *late_exit, *late_fault;
+	const struct op *unasked_late_read;
+};
+
+/* What becomes of one part of the script. */
+struct fate {
+	const struct part *part;
+	bool deferred;
+	struct list plans;   /* one for each of the part's leaves */
+	struct list caveats; /* that come from the rest of the script */
+	bool stops_at_hit;   /* a fault in the half ends the session at once */
+
+	/* Why it is left inline. */
+	enum obstacle obstacle;
+	const struct token *blame;
+	const char *reason;
+};
+
+struct script_plan {
+	struct program *program;
+	struct list fates; /* one for each of the user's parts */
+};
+
+/* May fail(). */
+const struct script_plan *plan_script(struct program *program);
+
+/* explain.c.  The texts for the user. */
+void write_explanation(const struct script_plan *plan, GString *out);
+void write_warnings(const struct script_plan *plan, GString *out);
+void write_notes(const struct script_plan *plan, GString *out);
+
+static inline const struct slot *slot_of(const struct plan *plan,
+					 const struct op *op)
+{
+	return &plan->slots[op->number];
+}
+
+/* Whether the body has the operation's value from a snapshot's field. */
+static inline bool reads_snapshot(const struct plan *plan, const struct op *op)
+{
+	return placement_of(plan->split, op)->home == HOME_SNAPSHOT ||
+	       (duty_of(plan->split, op)->in_keep &&
+		same(op->node->text, "gettimeofday_ns"));
+}
+
+#endif

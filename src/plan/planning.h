@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the files of the plan stage share. */
+#ifndef DEFERRED_PLANNING_H
+#define DEFERRED_PLANNING_H
+
+#include "plan/plan.h"
+
+/* handler.c.  NULL on failure, with the complaint left in the unit. */
+struct plan *plan_handler(struct library *library, const struct part *part,
+			  const struct route *leaf, bool stop_at_hit,
+			  enum obstacle *obstacle);
+/* An expression as the user wrote it, on one line. */
+const char *quote(struct unit *unit, const struct node *node);
+
+/* layout.c.  May fail(). */
+void lay_out(struct plan *plan);
+/* estimate.c */
+void estimate_cost(struct plan *plan);
+/* caveats.c */
+void find_caveats(struct plan *plan);
+void add_caveat(struct unit *unit, struct list *caveats, struct caveat caveat);
+
+/* sharing.c */
+/* Gives each deferred fate the caveats that come from the rest of the script. */
+void check_sharing(const struct script_plan *plan);
+/* Whether a hit after exit() would show, in an action or an inline probe. */
+bool end_must_be_prompt(const struct script_plan *plan);
+/* Leaves the timers inline that no body could tell from queued ones. */
+void free_timers(const struct script_plan *plan);
+
+static inline void leave_inline(struct fate *fate, enum obstacle obstacle,
+				const struct token *blame, const char *reason)
+{
+	*fate = (struct fate){ .part = fate->part,
+			       .obstacle = obstacle,
+			       .blame = blame,
+			       .reason = reason };
+}
+
+#endif

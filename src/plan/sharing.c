@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What changes when a body runs later than the probes and halves beside it. */
+#include "plan/planning.h"
+
+/* Who, on one side, uses each global: tables from declaration to part. */
+struct side {
+	GHashTable *reads, *writes;
+	const struct part *prints, *outputs;
+};
+
+struct sharing {
+	struct unit *unit;
+	struct side queue, at_hit;
+	/* The first of the user's that would go on after a late exit(). */
+	const struct part *inline_probe;
+	const struct op *action, *unchecked_read;
+};
+
+static void add_uses(GHashTable *table, const struct list *globals,
+		     const struct part *part)
+{
+	struct declaration *global;
+
+	each(global, *globals)
+		if (!g_hash_table_contains(table, global))
+			g_hash_table_insert(table, global, (void *)part);
+}
+
+/* Only these leave a line that could be overtaken. */
+static bool prints(const struct part *part)
+{
+	const struct declaration *function;
+
+	each(function, part->usage.calls)
+		if (same(function->name, "log"))
+			return true;
+	return part->usage.prints || (part->usage.effects & E_PRINTS_HIT);
+}
+
+static bool outputs(const struct part *part)
+{
+	return part->usage.effects & (E_OUTPUT | E_PRINTS_HIT | E_STAMPED);
+}
+
+static void add_part(struct side *side, const struct part *part)
+{
+	add_uses(side->reads, &part->usage.reads, part);
+	add_uses(side->writes, &part->usage.writes, part);
+	if (!side->prints && prints(part))
+		side->prints = part;
+	if (!side->outputs && outputs(part))
+		side->outputs = part;
+}
+
+static struct side new_side(struct unit *unit)
+{
+	return (struct side){ .reads = unit_pointer_table(unit),
+			      .writes = unit_pointer_table(unit) };
+}
+
+static bool holds_up_code(const struct part *part)
+{
+	return !part->queued && (part->families & ~(unsigned int)F_SESSION);
+}
+
+/* stap runs a tapset's probes only if the script uses something from its file. */
+static void add_tapset_parts(const struct program *p, struct side *at_hit)
+{
+	GHashTable *files = unit_pointer_table(p->unit);
+	const struct declaration *declaration;
+	const struct part *part;
+
+	each(part, p->parts) {
+		each(declaration, part->usage.reads)
+			g_hash_table_add(files, (void *)declaration->file);
+	}
+	each(part, p->tapset_parts) {
+		if (holds_up_code(part) &&
+		    g_hash_table_contains(files, part->probe->file)) {
+			add_part(at_hit, part);
+			add_uses(at_hit->reads, &part->conditions.reads, part);
+		}
+	}
+}
+
+static void find_witnesses(struct sharing *s, const struct script_plan *script)
+{
+	const struct fate *fate;
+	const struct plan *plan;
+
+	each(fate, script->fates) {
+		if (!s->inline_probe && !fate->deferred &&
+		    !fate->part->queued &&
+		    (fate->part->families & (F_EVENT | F_FOREIGN)))
+			s->inline_probe = fate->part;
+		each(plan, fate->plans) {
+			s->action = s->action ?: plan->action;
+			s->unchecked_read =
+				s->unchecked_read ?: plan->unchecked_read;
+		}
+	}
+}
+
+bool end_must_be_prompt(const struct script_plan *script)
+{
+	struct sharing s = { 0 };
+
+	find_witnesses(&s, script);
+	return s.inline_probe || s.action || s.unchecked_read;
+}
+
+static const char *place_of(struct unit *unit, const struct token *token)
+{
+	return unit_printf(unit, "%s:%u", token->source->name, token->line);
+}
+
+static const struct declaration *first_in(GHashTable *table,
+					  const struct list *globals)
+{
+	const struct declaration *global;
+
+	each(global, *globals)
+		if (g_hash_table_contains(table, global))
+			return global;
+	return NULL;
+}
+
+static void note(const struct sharing *s, struct fate *fate,
+		 const struct token *place, const char *text)
+{
+	add_caveat(s->unit, &fate->caveats,
+		   (struct caveat){ place, text, text, O_MEANING });
+}
+
+static bool note_shared(const struct sharing *s, struct fate *fate,
+			const struct list *globals, GHashTable *others)
+{
+	const struct declaration *global = first_in(others, globals);
+	const struct part *other;
+
+	if (!global)
+		return false;
+	other = g_hash_table_lookup(others, global);
+	note(s, fate, fate->part->probe->token,
+	     unit_printf(
+		     s->unit,
+		     "this probe shares the changing global '%s' with the inline probe at %s, which runs ahead of the queue; defer both",
+		     global->name, place_of(s->unit, other->probe->token)));
+	return true;
+}
+
+static void note_overtaking(const struct sharing *s, struct fate *fate)
+{
+	const struct part *part = fate->part;
+	const struct declaration *global =
+		first_in(s->queue.writes, &part->conditions.reads);
+
+	if (!note_shared(s, fate, &part->usage.reads, s->at_hit.writes))
+		note_shared(s, fate, &part->usage.writes, s->at_hit.reads);
+	if (global)
+		note(s, fate, part->probe->token,
+		     unit_printf(
+			     s->unit,
+			     "this probe's condition is tested at the hit, but a body changes '%s', which then acts only after the backlog; test it inside the handler",
+			     global->name));
+	if (s->at_hit.prints && prints(part))
+		note(s, fate, part->probe->token,
+		     unit_printf(
+			     s->unit,
+			     "lines from the inline probe at %s can overtake this probe's; defer both",
+			     place_of(s->unit,
+				      s->at_hit.prints->probe->token)));
+}
+
+static const char *name_at(const struct sharing *s, const struct op *op)
+{
+	return unit_printf(s->unit, "%s at %s", describe(s->unit, op->node),
+			   place_of(s->unit, blame_of(op)));
+}
+
+static void note_late_end(const struct sharing *s, struct fate *fate,
+			  const struct plan *plan)
+{
+	const struct op *early = s->action ?: s->unchecked_read;
+
+	if (plan->late_exit && (early || s->inline_probe))
+		note(s, fate, blame_of(plan->late_exit),
+		     unit_printf(
+			     s->unit,
+			     "only the body can tell whether this exit is reached, and until it does, %s goes on running at hits that inline would not have seen; decide the exit by values from the hit, or leave this probe inline",
+			     early ? name_at(s, early) :
+				     unit_printf(s->unit,
+						 "the inline probe at %s",
+						 place_of(s->unit,
+							  s->inline_probe->probe
+								  ->token))));
+	if (plan->late_fault && s->action)
+		note(s, fate, blame_of(plan->late_fault),
+		     unit_printf(
+			     s->unit,
+			     "an error here ends the session only when the body runs, and until then %s acts at hits that inline would not have seen; catch the error with try, or leave this probe inline",
+			     name_at(s, s->action)));
+}
+
+void check_sharing(const struct script_plan *script)
+{
+	struct unit *unit = script->program->unit;
+	struct sharing s = { .unit = unit,
+			     .queue = new_side(unit),
+			     .at_hit = new_side(unit) };
+	const struct plan *plan;
+	struct fate *fate;
+
+	each(fate, script->fates) {
+		const struct part *part = fate->part;
+
+		if (fate->deferred || part->queued) {
+			add_part(&s.queue, part);
+		} else if (holds_up_code(part)) {
+			add_part(&s.at_hit, part);
+			add_uses(s.at_hit.reads, &part->conditions.reads, part);
+		}
+	}
+	add_tapset_parts(script->program, &s.at_hit);
+	find_witnesses(&s, script);
+	each(fate, script->fates) {
+		fate->caveats = (struct list){ 0 };
+		if (fate->deferred)
+			note_overtaking(&s, fate);
+		each(plan, fate->plans)
+			note_late_end(&s, fate, plan);
+	}
+}
+
+static bool needs_queue(const struct side *queue, const struct part *timer)
+{
+	return (timer->usage.effects & E_BODY) ||
+	       (queue->outputs && outputs(timer)) ||
+	       first_in(queue->writes, &timer->usage.reads) ||
+	       first_in(queue->writes, &timer->conditions.reads) ||
+	       first_in(queue->reads, &timer->usage.writes);
+}
+
+void free_timers(const struct script_plan *script)
+{
+	struct unit *unit = script->program->unit;
+	struct side queue = new_side(unit);
+	struct list free = { 0 };
+	unsigned int before;
+	struct fate *fate;
+
+	each(fate, script->fates) {
+		if (fate->deferred && fate->part->wish == W_IF_POSSIBLE)
+			list_add(unit, &free, fate);
+		else if (fate->deferred || fate->part->queued)
+			add_part(&queue, fate->part);
+	}
+	/* One that must be queued may bind others. */
+	do {
+		before = free.count;
+		free.count = 0;
+		for (unsigned int i = 0; i < before; i++) {
+			fate = free.items[i];
+			if (needs_queue(&queue, fate->part))
+				add_part(&queue, fate->part);
+			else
+				free.items[free.count++] = fate;
+		}
+	} while (free.count != before);
+	each(fate, free)
+		leave_inline(fate, O_FIXED, fate->part->probe->token,
+			     "this timer shares nothing with a body");
+}

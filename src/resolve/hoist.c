@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A bare $variable has one value throughout a hit.  If the handler reads it
+ * twice, or in a loop, it is read once at the top instead: it then takes one
+ * field, and is no reason for the inline half to run the loop.
+ */
+#include "resolve/instance.h"
+
+struct hoister {
+	struct instance *in;
+	GHashTable *reads; /* name to list of nodes */
+	struct list names;
+	unsigned int held; /* not zero where a read must stay in its place */
+	bool unsafe;
+};
+
+static void note_read(struct hoister *hoister, struct node *read)
+{
+	struct unit *unit = hoister->in->unit;
+	struct list *reads = g_hash_table_lookup(hoister->reads, read->text);
+
+	if (!reads) {
+		reads = NEW(unit, struct list);
+		g_hash_table_insert(hoister->reads, (char *)read->text, reads);
+		list_add(unit, &hoister->names, reads);
+	}
+	list_add(unit, reads, read);
+}
+
+static bool is_constant(const struct node *node)
+{
+	const struct node *child;
+
+	each_kid(child, node)
+		if (!is_constant(child))
+			return false;
+	return node->kind == N_LITERAL || node->kind == N_GUARD ||
+	       (node->kind >= N_UNARY && node->kind <= N_TERNARY);
+}
+
+/* A read in these may be caught, or is not of this hit, or names a type. */
+static bool holds_reads(const struct node *node)
+{
+	return node->kind == N_TRY || is_at_word(node, "@entry") ||
+	       is_at_word(node, "@enumname");
+}
+
+static void find_reads(struct hoister *hoister, struct node *node, bool in_loop)
+{
+	bool branches = is_conditional(node) || node->kind == N_FOR ||
+			node->kind == N_FOREACH;
+	struct node *child;
+
+	/* stap drops dead branches, so a variable in one need not exist. */
+	hoister->unsafe |= is_at_word(node, "@defined") ||
+			   (is_conditional(node) && is_constant(kid(node, 0)));
+	hoister->unsafe |= is_at_word(node, "@at_hit") ||
+			   (effects_of_node(node) & E_TARGET_WRITE);
+	if (node->kind == N_TARGET && !node->kids.count && !node->address &&
+	    !strchr(node->text + 1, '$') && !hoister->held) {
+		note_read(hoister, node);
+		if (in_loop)
+			note_read(hoister, node);
+	}
+	hoister->held += holds_reads(node);
+	each_kid(child, node) {
+		/*
+		 * A process's variable can fault, so from the first branch on
+		 * it stays put.
+		 */
+		if (hoister->in->user_space && branches &&
+		    child_index > (node->kind == N_FOR))
+			hoister->held++;
+		find_reads(hoister, child, in_loop || node->kind == N_FOR);
+	}
+	hoister->held -= holds_reads(node);
+}
+
+/* Returns the statement that sets the local which replaces the reads. */
+static struct node *hoist(struct instance *in, const struct list *reads)
+{
+	struct node *read = reads->items[0];
+	const char *name =
+		unit_printf(in->unit, GENERATED_PREFIX "v_%s", read->text + 1);
+	struct node *statement = derive_node(in, read, N_STATEMENT, ";");
+	struct node *assignment = derive_node(in, read, N_ASSIGN, "=");
+
+	list_add(in->unit, &assignment->kids,
+		 derive_node(in, read, N_VARIABLE, name));
+	list_add(in->unit, &assignment->kids,
+		 derive_node(in, read, N_TARGET, read->text));
+	list_add(in->unit, &statement->kids, assignment);
+	each(read, *reads)
+		*read = *derive_node(in, read, N_VARIABLE, name);
+	return statement;
+}
+
+void hoist_variables(struct instance *in)
+{
+	struct hoister hoister = { .in = in,
+				   .reads = unit_name_table(in->unit) };
+	struct list statements = { 0 };
+	struct node *body = in->scope->body;
+	const struct list *reads;
+
+	find_reads(&hoister, body, false);
+	if (hoister.unsafe)
+		return;
+	each(reads, hoister.names)
+		if (reads->count > 1)
+			list_add(in->unit, &statements, hoist(in, reads));
+	list_append(in->unit, &statements, &body->kids);
+	body->kids = statements;
+}

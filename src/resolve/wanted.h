@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef DEFERRED_WANTED_H
+#define DEFERRED_WANTED_H
+
+#include "base/unit.h"
+
+/* Quick.  False only if the translation would change nothing. */
+bool is_wanted(struct unit *unit);
+
+#endif
