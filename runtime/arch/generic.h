@@ -4,6 +4,7 @@
 #define DFR_ARCH_GENERIC_H
 
 #include <linux/stacktrace.h>
+#include <linux/uaccess.h>
 
 static inline bool dfr_arch_mm_loaded(struct mm_struct *mm)
 {
@@ -44,6 +45,25 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	memcpy(to, pcs + first, count * sizeof(*pcs));
 	*on_first_stack = count;
 	return count;
+}
+
+#define DFR_ARCH_ARGUMENTS false
+
+static inline long dfr_arch_argument(const struct pt_regs *regs, int n,
+				     bool system_call)
+{
+	return 0;
+}
+
+static inline unsigned long dfr_arch_thread_pointer(void)
+{
+	return 0;
+}
+
+static inline bool dfr_arch_copy_user_words(void *to, const void __user *from,
+					    size_t size)
+{
+	return !copy_from_user_nofault(to, from, size);
 }
 
 struct dfr_regs {

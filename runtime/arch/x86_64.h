@@ -2,6 +2,7 @@
 #ifndef DFR_ARCH_X86_64_H
 #define DFR_ARCH_X86_64_H
 
+#include <linux/uaccess.h>
 #include <asm/msr.h>
 #include <asm/tsc.h>
 #include <asm/unwind.h>
@@ -61,6 +62,52 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	}
 	*on_first_stack = *on_first_stack ?: count;
 	return count;
+}
+
+#define DFR_ARCH_ARGUMENTS true
+
+/* The register that passes argument n, from 1 to 6. */
+static __always_inline long dfr_arch_argument(const struct pt_regs *regs, int n,
+					      bool system_call)
+{
+	switch (n) {
+	case 1:
+		return regs->di;
+	case 2:
+		return regs->si;
+	case 3:
+		return regs->dx;
+	case 4:
+		return system_call ? regs->r10 : regs->cx;
+	case 5:
+		return regs->r8;
+	default:
+		return regs->r9;
+	}
+}
+
+/* As of the task's last switch, which is good enough for a guess; or zero. */
+static inline unsigned long dfr_arch_thread_pointer(void)
+{
+	return current->thread.fsbase;
+}
+
+/* Any context.  The address has been checked, and size is whole words. */
+static __always_inline bool
+dfr_arch_copy_user_words(void *to, const void __user *from, size_t size)
+{
+	size_t words = size / sizeof(long);
+
+	pagefault_disable();
+	if (user_access_begin(from, size)) {
+		asm volatile("1: rep movsq\n2:\n" _ASM_EXTABLE_UA(1b, 2b)
+			     : "+D"(to), "+S"(from), "+c"(words)
+			     :
+			     : "memory");
+		user_access_end();
+	}
+	pagefault_enable();
+	return !words;
 }
 
 /*

@@ -128,4 +128,20 @@ static __always_inline void dfr_own_end(struct dfr_frame *frame)
 	preempt_enable_notrace();
 }
 
+/* Any context.  The body that the caller is part of, or NULL. */
+static inline struct dfr_replay *dfr_running_body(void)
+{
+	struct dfr_replay *replay = NULL;
+	const struct dfr_cpu *cpu;
+
+	preempt_disable_notrace();
+	/* Not dfr_this_cpu, which is gone when the last bodies run. */
+	cpu = READ_ONCE(dfr_cpus) ? dfr_cpus[raw_smp_processor_id()] : NULL;
+	/* The worker is interrupted by all else, so it has the first frame. */
+	if (cpu && cpu->body && cpu->frame->outer == cpu->frames)
+		replay = cpu->body;
+	preempt_enable_notrace();
+	return replay;
+}
+
 #endif

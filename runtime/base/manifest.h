@@ -16,12 +16,14 @@
 #define DFR_SCRIPT_NAME ""
 #define DFR_CARRIER "none"
 #define DFR_BODIES 1
+#define DFR_REQUESTS_WAIT 0
 #endif
 
 enum dfr_kind {
 	DFR_ORDINARY, /* an inline probe */
 	DFR_BODY,
 	DFR_LOSS_HANDLER,
+	DFR_ENTRY, /* it saves the values of @entry() for a return probe */
 	DFR_HALF,
 	DFR_TICK, /* the inline half of an interval timer */
 };
@@ -29,8 +31,11 @@ enum dfr_kind {
 /* A probe that the translator generated. */
 struct dfr_role {
 	enum dfr_kind kind;
-	u32 body;	   /* a body's number, as its records' shape gives it */
-	bool stops;	   /* a half's fault ends the session at the hit */
+	u32 body;   /* a body's number, as its records' shape gives it */
+	bool stops; /* a half's fault ends the session at the hit */
+	/* A return probe's values of @entry(), and who saves them, or "". */
+	u32 entry_numbers;
+	const char *entry;
 	const char *name;  /* what pn() gives */
 	const char *place; /* of the user's probe */
 };

@@ -20,6 +20,9 @@ struct dfr_point {
 	const char *pp; /* what pp() gives */
 	void (*handler)(struct context *c);
 	const char *too_large_at; /* the read that last overflowed a record */
+	/* A return probe's; see capture/entry_values.h. */
+	struct dfr_point *entry;
+	u32 entry_offset;
 	atomic_t queued_ticks;
 	unsigned long kprobe_misses, kretprobe_misses; /* collected so far */
 };

@@ -8,7 +8,11 @@
 #include <linux/sched/isolation.h>
 
 #ifndef DEFERRED_BUFFER_KB
+#ifdef DFR_USER_STACKS
+#define DEFERRED_BUFFER_KB 8192
+#else
 #define DEFERRED_BUFFER_KB 1024
+#endif
 #endif
 #ifndef DEFERRED_ORDER
 #define DEFERRED_ORDER global
@@ -44,7 +48,7 @@
 #define DEFERRED_LATE_TIMEOUT_MS 100
 #endif
 #ifndef DEFERRED_MAXRECORD
-#ifdef DFR_READS_IN_LOOPS
+#if defined(DFR_READS_IN_LOOPS) || defined(DFR_USER_STACKS)
 #define DEFERRED_MAXRECORD 32000
 #else
 #define DEFERRED_MAXRECORD 8192
@@ -52,6 +56,21 @@
 #endif
 #if DEFERRED_MAXRECORD < 1024 || DEFERRED_MAXRECORD > 32000
 #error "DEFERRED_MAXRECORD must be between 1024 and 32000"
+#endif
+
+#ifndef DEFERRED_USTACK_BYTES
+#define DEFERRED_USTACK_BYTES (DEFERRED_MAXRECORD / 2)
+#endif
+#if DEFERRED_USTACK_BYTES < 256 || \
+	DEFERRED_USTACK_BYTES > DEFERRED_MAXRECORD - 512
+#error "DEFERRED_USTACK_BYTES must be between 256 and DEFERRED_MAXRECORD less 512"
+#endif
+
+/* Instances of a deferred return probe, unless the user has set the stock number. */
+#ifdef KRETACTIVE
+#define DFR_MAXACTIVE 0
+#else
+#define DFR_MAXACTIVE 2048
 #endif
 
 #define DFR_MIN_BUFFER_KB 16

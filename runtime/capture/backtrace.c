@@ -9,7 +9,9 @@
 #ifndef DFR_CAPTURE_BACKTRACE_C
 #define DFR_CAPTURE_BACKTRACE_C
 
+#include <linux/hash.h>
 #include <linux/kprobes.h>
+#include <linux/module.h>
 
 #include "deferred/arch/arch.h"
 #include "deferred/base/frame.h"
@@ -55,25 +57,47 @@ static __always_inline void dfr_put_stack(struct context *c, u32 id)
  * Body.  Tries the stock unwinder on a made-up frame, of which it needs no
  * more.
  */
-static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
+static bool dfr_try_dwarf(struct context *c, unsigned long pc, bool call)
 {
 	static unsigned long scratch[1024];
 	struct unwind_frame_info *info = &c->uwcontext_kernel.info;
 	unsigned long *regs = (unsigned long *)&info->regs;
 	size_t i;
 
-	/*
-	 * unwind() would warn each time, of a gap that our trace does not have.
-	 */
-	if (dfr_find_departed(c, pc - call) ||
-	    !_stp_kmod_sec_lookup(pc - call, NULL))
-		return false;
 	memset(info, 0, sizeof(*info));
 	for (i = 0; i < sizeof(info->regs) / sizeof(*regs); i++)
 		regs[i] = (unsigned long)&scratch[ARRAY_SIZE(scratch) / 8];
 	UNW_PC(info) = pc;
 	info->call_frame = call;
 	return !unwind(&c->uwcontext_kernel, 0);
+}
+
+#define DFR_ANSWER_BITS 11
+
+/*
+ * Body.  Stacks repeat, so the answers are remembered for the text that cannot
+ * go: the kernel's and ours.  Each is one word, as the workers share them.
+ */
+static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
+{
+	static unsigned long answers[1 << DFR_ANSWER_BITS];
+	unsigned long question = pc << 2 | call << 1;
+	unsigned long *slot = &answers[hash_long(question, DFR_ANSWER_BITS)];
+	unsigned long answer = READ_ONCE(*slot);
+	const struct _stp_module *module;
+
+	if ((answer & ~1UL) == question)
+		return answer & 1;
+	if (dfr_find_departed(c, pc - call))
+		return false;
+	module = _stp_kmod_sec_lookup(pc - call, NULL);
+	/* unwind() would warn each time, of a gap that our trace does not have. */
+	if (!module)
+		return false;
+	answer = question | dfr_try_dwarf(c, pc, call);
+	if (!strcmp(module->name, "kernel") || within_module(pc, THIS_MODULE))
+		WRITE_ONCE(*slot, answer);
+	return answer & 1;
 }
 
 /* Prints if text is NULL; otherwise appends to it. */
@@ -84,7 +108,7 @@ static void dfr_print_frame(struct context *c, char *text, unsigned long pc,
 
 	dfr_snprint_addr(c, text ? text + used : NULL,
 			 text ? MAXSTRINGLEN - used : 0, pc,
-			 dfr_symbol_flags(c, pc, flags));
+			 dfr_symbol_flags(c, pc, flags), NULL);
 }
 
 /* Body.  flags are the stock _STP_SYM ones. */

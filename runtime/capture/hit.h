@@ -39,6 +39,16 @@ static __always_inline bool dfr_stack_is_low(const void *stack)
 	       MINSTACKSPACE + sizeof(struct thread_info);
 }
 
+static noinline void dfr_count_low_stack(const struct dfr_point *point)
+{
+	preempt_disable_notrace();
+	if (READ_ONCE(dfr_open) &&
+	    atomic_read(session_state()) == STAP_SESSION_RUNNING)
+		dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()), point,
+			       DFR_LOW_STACK, 1);
+	preempt_enable_notrace();
+}
+
 static noinline struct context *dfr_half_enter_slow(struct dfr_point *point,
 						    const void *stack)
 {
@@ -56,10 +66,6 @@ static noinline struct context *dfr_half_enter_slow(struct dfr_point *point,
 		return &cpu->frame->context;
 	}
 	preempt_enable_notrace();
-#if !INTERRUPTIBLE
-	/* The stock entry code is about to count it towards MAXSKIPPED. */
-	atomic_dec(skipped_count());
-#endif
 	return NULL;
 }
 
@@ -105,7 +111,8 @@ static __always_inline void dfr_hit_begin(struct context *c, u32 size)
 		return;
 	}
 	frame->state = DFR_HIT;
-	frame->slack = 0;
+	if (IS_ENABLED(DFR_READS_IN_LOOPS))
+		frame->slack = 0;
 	frame->size = size;
 	frame->last_read = 0;
 	/*
@@ -345,6 +352,7 @@ static __always_inline void dfr_hit_end(struct context *c)
 }
 
 DFR_INLINE(hit);
+DFR_INLINE(settle);
 DFR_INLINE(put_1);
 DFR_INLINE(put_2);
 DFR_INLINE(put_4);

@@ -56,9 +56,15 @@ dfr_ordinary_enter(const struct dfr_point *point, const void *stack)
 static __always_inline struct context *dfr_enter(struct dfr_point *point,
 						 const void *stack)
 {
-	if (likely(point && point->kind >= DFR_HALF))
-		return dfr_half_enter(point, stack);
-	return dfr_ordinary_enter(point, stack);
+	struct context *c;
+
+	if (unlikely(!point || point->kind < DFR_HALF))
+		return dfr_ordinary_enter(point, stack);
+	c = dfr_half_enter(point, stack);
+	/* The stock entry code is about to count it towards MAXSKIPPED. */
+	if (!INTERRUPTIBLE && !c)
+		atomic_dec(skipped_count());
+	return c;
 }
 
 /* The stock entry code checks the stack first, and skips the hit by itself. */
@@ -72,12 +78,7 @@ static noinline void dfr_leave_slow(struct context *c,
 	if (c || !point || point->kind < DFR_HALF || !dfr_stack_is_low(stack))
 		return;
 	atomic_dec(skipped_count());
-	preempt_disable_notrace();
-	if (READ_ONCE(dfr_open) &&
-	    atomic_read(session_state()) == STAP_SESSION_RUNNING)
-		dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()), point,
-			       DFR_LOW_STACK, 1);
-	preempt_enable_notrace();
+	dfr_count_low_stack(point);
 }
 
 static noinline void dfr_handler_end_slow(struct context *c)

@@ -53,6 +53,38 @@ static noinline int dfr_enter_kprobe_slow(struct kprobe *kprobe,
 	return enter_kprobe_probe(kprobe, regs);
 }
 
+/* Whether a hit can have the first frame, with nothing else to see to. */
+static __always_inline bool dfr_way_is_clear(const struct dfr_cpu *cpu,
+					     const void *stack)
+{
+	return cpu && !cpu->frame->outer && !dfr_stack_is_low(stack) &&
+	       atomic_read(session_state()) == STAP_SESSION_RUNNING;
+}
+
+/* The frame is entered.  The handler is to find ip in the registers. */
+static __always_inline void dfr_run_half(struct dfr_frame *frame,
+					 struct dfr_point *point,
+					 enum stp_probe_type type,
+					 struct pt_regs *regs, unsigned long ip)
+{
+	struct context *c = &frame->context;
+	unsigned long real_ip = REG_IP(regs);
+
+	frame->point = point;
+	/* What the handler reads before dfr_hit_begin() has set the rest. */
+	c->locked = 0;
+	c->nesting = -1;
+	dfr_fill_budget(c);
+	c->aborted = 0;
+	c->probe_point = point->pp;
+	c->probe_type = type;
+	c->kregs = regs;
+	dfr_context_forget(c);
+	SET_REG_IP(regs, ip);
+	point->handler(c);
+	SET_REG_IP(regs, real_ip);
+}
+
 /* Any context.  The kernel calls it with preemption off. */
 static int dfr_enter_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 {
@@ -60,31 +92,14 @@ static int dfr_enter_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 	void *stack = __builtin_frame_address(0);
 	struct dfr_frame *frame;
-	struct context *c;
-	unsigned long ip;
 
-	if (unlikely(!point || !cpu || cpu->frame->outer ||
-		     dfr_stack_is_low(stack) ||
-		     atomic_read(session_state()) != STAP_SESSION_RUNNING))
+	if (unlikely(!point || !dfr_way_is_clear(cpu, stack)))
 		return dfr_enter_kprobe_slow(kprobe, regs);
 	frame = cpu->frames;
 	dfr_frame_enter(cpu, frame, stack);
-	frame->point = point;
-	c = &frame->context;
-	/* What the handler reads before dfr_hit_begin() has set the rest. */
-	c->locked = 0;
-	c->nesting = -1;
-	dfr_fill_budget(c);
-	c->aborted = 0;
-	c->probe_point = point->pp;
-	c->probe_type = stp_probe_type_kprobe;
-	c->kregs = regs;
-	dfr_context_forget(c);
 	/* A breakpoint leaves the address of the byte after it. */
-	ip = REG_IP(regs);
-	SET_REG_IP(regs, (unsigned long)kprobe->addr);
-	point->handler(c);
-	SET_REG_IP(regs, ip);
+	dfr_run_half(frame, point, stp_probe_type_kprobe, regs,
+		     (unsigned long)kprobe->addr);
 	dfr_frame_leave(frame);
 	return 0;
 }

@@ -7,6 +7,9 @@
 #include "deferred/base/frame.h"
 #include "deferred/record/view.h"
 
+/* There the stock locks are plain spin locks. */
+#define DFR_READERS_EXCLUDE IS_ENABLED(CONFIG_PREEMPT_RT)
+
 static bool dfr_holds(const struct context *holder,
 		      const struct stp_probe_lock *wanted)
 {
@@ -14,7 +17,8 @@ static bool dfr_holds(const struct context *holder,
 
 	for (i = 0; i < holder->dfr_lock_count; i++)
 		if (holder->dfr_locks[i].lock == wanted->lock &&
-		    (holder->dfr_locks[i].write_p || wanted->write_p))
+		    (DFR_READERS_EXCLUDE || holder->dfr_locks[i].write_p ||
+		     wanted->write_p))
 			return true;
 	return false;
 }
@@ -45,26 +49,74 @@ static bool dfr_wait_is_hopeless(const struct dfr_frame *frame,
 	return false;
 }
 
-static unsigned int dfr_lock(struct context *c,
-			     const struct stp_probe_lock *locks,
-			     unsigned int count)
+static __always_inline bool dfr_try_lock(const struct stp_probe_lock *lock)
+{
+	return lock->write_p ? stp_write_trylock(lock->lock) :
+			       stp_read_trylock(lock->lock);
+}
+
+/*
+ * As the stock loop, but bounded even under --suppress-time-limits.  That counts
+ * on handlers never nesting; two CPUs' nested ones can wait for each other.
+ */
+static inline bool dfr_wait_for_locks(const struct stp_probe_lock *locks,
+				      unsigned int count)
+{
+	unsigned int i, tries = 0;
+
+	for (i = 0; i < count; i++) {
+		while (!dfr_try_lock(&locks[i])) {
+			if (++tries > MAXTRYLOCK) {
+				stp_unlock_probe(locks, i);
+				atomic_inc(skipped_count());
+				return false;
+			}
+			udelay(TRYLOCKDELAY);
+		}
+	}
+	return true;
+}
+
+static bool dfr_take_locks(const struct dfr_frame *frame,
+			   const struct stp_probe_lock *locks,
+			   unsigned int count)
+{
+#ifdef STAP_SUPPRESS_TIME_LIMITS_ENABLE
+	if (frame &&
+	    (frame->outer || _stp_runtime_get_context()->dfr_lock_count))
+		return dfr_wait_for_locks(locks, count);
+#endif
+	return stp_lock_probe(locks, count);
+}
+
+/* An interrupt must see the list before the count, and both in time. */
+static __always_inline void dfr_note_locks(struct context *c,
+					   const struct stp_probe_lock *locks,
+					   unsigned int count)
+{
+	c->dfr_locks = locks;
+	barrier();
+	WRITE_ONCE(c->dfr_lock_count, count);
+	barrier();
+}
+
+static noinline unsigned int dfr_lock_slow(struct context *c,
+					   const struct stp_probe_lock *locks,
+					   unsigned int count)
 {
 	const struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+	const struct dfr_frame *frame = c->dfr_half ?: cpu ? cpu->frame : NULL;
 
-	if (cpu &&
-	    dfr_wait_is_hopeless(c->dfr_half ?: cpu->frame, locks, count)) {
+	WRITE_ONCE(c->dfr_lock_count, 0);
+	if (frame && dfr_wait_is_hopeless(frame, locks, count)) {
 		if (c->dfr_half)
 			c->dfr_half->state = DFR_LOCKED_OUT;
 		else /* an ordinary probe: count it as a time-out would */
 			atomic_inc(skipped_count());
 		return 0;
 	}
-	c->dfr_locks = locks;
-	/* An interrupt must see the list before the count, and both in time. */
-	barrier();
-	WRITE_ONCE(c->dfr_lock_count, count);
-	barrier();
-	if (likely(stp_lock_probe(locks, count)))
+	dfr_note_locks(c, locks, count);
+	if (likely(dfr_take_locks(c->dfr_body ? NULL : frame, locks, count)))
 		return 1;
 	WRITE_ONCE(c->dfr_lock_count, 0);
 	if (c->dfr_half)
@@ -76,6 +128,19 @@ static unsigned int dfr_lock(struct context *c,
 	/* It is in our accounts, and must not end the session by MAXSKIPPED. */
 	atomic_dec(skipped_count());
 	return 0;
+}
+
+/* A lone lock that is free needs no thought. */
+static __always_inline unsigned int dfr_lock(struct context *c,
+					     const struct stp_probe_lock *locks,
+					     unsigned int count)
+{
+	if (count == 1) {
+		dfr_note_locks(c, locks, count);
+		if (likely(dfr_try_lock(locks)))
+			return 1;
+	}
+	return dfr_lock_slow(c, locks, count);
 }
 
 static __always_inline void dfr_unlock(struct context *c,

@@ -15,14 +15,13 @@ static void dfr_note_ordinary(bool running)
 		WRITE_ONCE(cpu->ordinary, running ? cpu->frame : NULL);
 }
 
-/* In a handler.  A body runs in the first frame, on the stock context. */
+/* In a handler.  A body runs on the stock context. */
 static struct context *dfr_running_context(void)
 {
 	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 	struct dfr_frame *frame = cpu ? cpu->frame->outer : NULL;
 
-	if (!frame || cpu->frame == cpu->ordinary ||
-	    (frame == cpu->frames && cpu->body))
+	if (!frame || cpu->frame == cpu->ordinary || dfr_running_body())
 		return _stp_runtime_get_context();
 	return &frame->context;
 }

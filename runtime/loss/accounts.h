@@ -78,6 +78,11 @@ static const struct {
 			    "the deferred record is too large; read less in loops, or raise -DDEFERRED_MAXRECORD" },
 };
 
+/* User stacks that went on beyond their copy; addresses with no mapping kept. */
+static atomic_long_t dfr_cut_stacks, dfr_unmapped_addresses;
+/* Procfs probes that ran before the bodies of earlier hits. */
+static atomic_long_t dfr_early_requests;
+
 /* Set when the module has kprobes; counts what the kernel has turned away. */
 static void (*dfr_collect_kprobe_misses)(void);
 

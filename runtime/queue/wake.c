@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Waking the worker.  A hit may be inside the scheduler or the workqueue code,
- * so it only raises an irq_work, and that queues the work item.
+ * so it only leaves a call, which poll.c finds within a jiffy.  When that is not
+ * soon enough it raises an irq_work, and that queues the work item.
  *
  *   hit                           worker
  *
@@ -49,6 +50,18 @@ static void dfr_schedule(struct dfr_worker *worker, unsigned long delay)
 	dfr_own_end(frame);
 }
 
+/*
+ * Any context but a hit's.  A handler may have changed a probe's condition; the
+ * stock entry code does the same after each.
+ */
+static void dfr_refresh_conditions(void)
+{
+	if (atomic_read(&need_module_refresh) &&
+	    atomic_read(session_state()) == STAP_SESSION_RUNNING &&
+	    atomic_cmpxchg(&need_module_refresh, 1, 0))
+		schedule_work(&module_refresher_work);
+}
+
 static void dfr_wake_now(struct irq_work *work)
 {
 	dfr_schedule(container_of(work, struct dfr_cpu, wake)->worker, 0);
@@ -82,13 +95,11 @@ static inline bool dfr_in_reader(void)
  */
 static noinline void dfr_attend_slow(struct dfr_cpu *cpu)
 {
-	if (!dfr_can_wake())
-		return;
 	if (!dfr_in_reader()) {
 		if (xchg(&cpu->attention, DFR_NOTICED) >= DFR_DOZING)
-			irq_work_queue(&cpu->wake);
-	} else if (cmpxchg(&cpu->attention, DFR_ASLEEP, DFR_DOZING) ==
-		   DFR_ASLEEP) {
+			WRITE_ONCE(cpu->worker->called, 1);
+	} else if (dfr_can_wake() && cmpxchg(&cpu->attention, DFR_ASLEEP,
+					     DFR_DOZING) == DFR_ASLEEP) {
 		irq_work_queue(&cpu->wake_later);
 	}
 }

@@ -28,10 +28,12 @@ struct dfr_worker {
 	struct dfr_merge merge;
 	int home; /* the CPU that it runs on, and whose relay buffer it fills */
 	int first_home; /* where it returns, after hotplug has moved it */
+	int called;	/* by a hit, while it slept */
 	bool unfinished;
 	unsigned long last_round; /* jiffies */
 	struct completion drained;
 	struct dfr_watchdog watchdog;
+	struct dfr_unwind_rule *rules; /* see replay/unwind_rules.c */
 
 	/* Waiting for the reader. */
 	bool waiting; /* at exit, since relay_moved */

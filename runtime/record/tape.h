@@ -81,7 +81,8 @@ static __always_inline void *dfr_tape_add(struct dfr_frame *frame, u32 id,
 		return NULL;
 	}
 	frame->size = end;
-	frame->slack = 0;
+	if (IS_ENABLED(DFR_READS_IN_LOOPS))
+		frame->slack = 0;
 	*head = cpu_to_le32(words << DFR_WORDS_SHIFT | id << DFR_KIND_BITS |
 			    kind);
 	return head + 1;

@@ -32,6 +32,8 @@ struct dfr_replay {
 	/* Where the overloads of pid() and its kin find their values. */
 	u32 bound;
 	u16 offsets[DFR_SNAPSHOTS];
+	struct dfr_unwinding *unwinding;
+	struct dfr_unwind_rule *rules;
 	/* In a deferred.lost handler. */
 	const struct dfr_gap *gap;
 };

@@ -155,6 +155,8 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	replay.cpu = cpu->number;
 	replay.output_lost = false;
 	replay.gap = NULL;
+	replay.unwinding = NULL;
+	replay.rules = worker->rules;
 	replay.bound = 0;
 	if (likely(!(record->id & DFR_ID_FAILED))) {
 		replay.tape += point->shape->size;

@@ -13,6 +13,7 @@
 #include "deferred/base/point.h"
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
+#include "deferred/queue/progress.h"
 #include "deferred/queue/recorder.c"
 #include "deferred/queue/wake.c"
 #include "deferred/queue/workers.h"
@@ -170,14 +171,9 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 	}
 	dfr_watchdog_stop(&worker->watchdog);
 	migrate_enable();
-	/*
-	 * A body changed a probe's condition; stock entry code does the same.
-	 */
-	if (atomic_read(session_state()) == STAP_SESSION_RUNNING &&
-	    atomic_cmpxchg(&need_module_refresh, 1, 0))
-		schedule_work(&module_refresher_work);
+	dfr_refresh_conditions();
 	/* The body that was to end the session may have been lost. */
-	if (outcome == DFR_CAUGHT_UP && READ_ONCE(dfr_stopping))
+	if (READ_ONCE(dfr_stopping) && dfr_bodies_done(U64_MAX))
 		_stp_exit();
 	dfr_mind_reader(worker, outcome == DFR_BLOCKED);
 	worker->last_round = jiffies;

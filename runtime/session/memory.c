@@ -10,6 +10,7 @@
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/wake.c"
 #include "deferred/queue/workers.h"
+#include "deferred/replay/unwind_rules.c"
 #include "deferred/replay/watchdog.c"
 #include "deferred/replay/worker.c"
 #include "deferred/ring/merge.h"
@@ -118,6 +119,11 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 	worker->first_home = worker->home;
 	worker->output_cpu = worker->home;
 	worker->last_round = jiffies;
+	if (DFR_RULES_SIZE) {
+		worker->rules = dfr_alloc(1, DFR_RULES_SIZE, -1);
+		if (!worker->rules)
+			return -ENOMEM;
+	}
 	merge->tags = dfr_tags;
 	merge->sources =
 		dfr_alloc(cpus * DFR_LANES, sizeof(*merge->sources), -1);
@@ -196,6 +202,7 @@ static void dfr_memory_free(void)
 	for (i = 0; i < dfr_worker_count; i++) {
 		dfr_free(dfr_workers[i].merge.sources);
 		dfr_free(dfr_workers[i].merge.heap);
+		dfr_free(dfr_workers[i].rules);
 	}
 	dfr_worker_count = 0;
 	dfr_free(dfr_workers);

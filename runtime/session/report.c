@@ -10,9 +10,9 @@
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/workers.h"
-#include "deferred/sink/control.c"
 #include "deferred/record/departed.h"
 #include "deferred/ring/ring.h"
+#include "deferred/sink/control.c"
 
 /* The control channel holds 256 messages, and stapio is not reading it now. */
 #define DFR_MAX_ROWS 80
@@ -246,11 +246,27 @@ static void dfr_warn_of_large_records(void)
 	}
 }
 
+static void dfr_warn_of_user_stacks(void)
+{
+	long cut = atomic_long_read(&dfr_cut_stacks);
+	long unmapped = atomic_long_read(&dfr_unmapped_addresses);
+
+	if (cut)
+		_stp_warn(
+			"deferred: %ld user stacks were cut, as only %d bytes of each are copied; raise -DDEFERRED_USTACK_BYTES",
+			cut, DEFERRED_USTACK_BYTES);
+	if (unmapped)
+		_stp_warn(
+			"deferred: %ld user addresses may lack their names, as too many mappings went before their bodies ran; lower --deferred-buffer, or dump the recorder sooner",
+			unmapped);
+}
+
 static void dfr_warn_about(const struct dfr_row *total,
 			   unsigned long steps_back)
 {
 	long lost = dfr_sum(total->lost, DFR_CAUSES);
 	long unnamed = atomic_long_read(&dfr_unnamed_addresses);
+	long early = atomic_long_read(&dfr_early_requests);
 	int cause;
 
 	if (lost)
@@ -261,6 +277,7 @@ static void dfr_warn_about(const struct dfr_row *total,
 				  total->lost[cause], dfr_causes[cause].name,
 				  dfr_causes[cause].remedy);
 	dfr_warn_of_large_records();
+	dfr_warn_of_user_stacks();
 	if (total->unrun[DFR_ABANDONED])
 		_stp_warn("deferred: %ld hits abandoned at exit, %s",
 			  total->unrun[DFR_ABANDONED],
@@ -277,6 +294,10 @@ static void dfr_warn_about(const struct dfr_row *total,
 			unnamed,
 			dfr_recorder ? "dump the recorder before it goes" :
 				       "raise -DDEFERRED_UNLOAD_TIMEOUT_MS");
+	if (early)
+		_stp_warn(
+			"deferred: %ld procfs requests ran ahead of earlier hits, whose bodies were held up; raise -DDEFERRED_DRAIN_TIMEOUT_MS, or dump the recorder first",
+			early);
 	if (steps_back || dfr_clock_went_bad())
 		_stp_warn(
 			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use --deferred-clock=raw, or --deferred-order=cpu");

@@ -9,10 +9,12 @@
 #include "deferred/base/point.h"
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
+#include "deferred/queue/poll.c"
 #include "deferred/queue/wake.c"
 #include "deferred/queue/workers.h"
 #include "deferred/replay/body.c"
 #include "deferred/replay/gaps.c"
+#include "deferred/replay/mappings.c"
 #include "deferred/replay/worker.c"
 #include "deferred/sink/control.c"
 #include "deferred/sink/leftovers.c"
@@ -93,6 +95,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_modules_watch();
 	dfr_control_reserve();
 	WRITE_ONCE(dfr_open, true);
+	dfr_poll_start();
 	return 0;
 }
 
@@ -107,6 +110,7 @@ static void dfr_session_close(void)
 	for_each_possible_cpu(i)
 		WRITE_ONCE(per_cpu(dfr_this_cpu, i), NULL);
 	synchronize_rcu();
+	dfr_poll_stop();
 	dfr_for_each_cpu(cpu, i) {
 		irq_work_sync(&cpu->wake);
 		irq_work_sync(&cpu->wake_later);
@@ -157,6 +161,8 @@ static void dfr_session_drain(void)
 	/* With no reader the relay overwrites, and nobody would ever look. */
 	dfr_abandon(dfr_reader_verdict());
 	dfr_empty_rings();
+	/* SystemTap 5 flushes only a queue of its own. */
+	cancel_work_sync(&module_refresher_work);
 	dfr_avoid_new_cpus();
 	/* The end probes cannot wait, so give them the whole relay. */
 	dfr_abandon(dfr_output_wait());
@@ -177,6 +183,7 @@ static void dfr_session_end(void)
 	}
 	dfr_modules_unwatch();
 	dfr_reader_unwatch();
+	dfr_mappings_free();
 	dfr_memory_free();
 }
 

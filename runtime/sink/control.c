@@ -13,7 +13,7 @@
 
 /* Enough for the warnings at exit: the total, each cause and the rest. */
 #define DFR_LARGE_RECORD_MESSAGES 4
-#define DFR_WARNING_MESSAGES (DFR_CAUSES + DFR_LARGE_RECORD_MESSAGES + 8)
+#define DFR_WARNING_MESSAGES (DFR_CAUSES + DFR_LARGE_RECORD_MESSAGES + 10)
 
 /* With the accounts in either form, half of the pool. */
 static void *dfr_spare_messages[STP_DEFAULT_BUFFERS / 2];

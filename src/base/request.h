@@ -30,6 +30,8 @@ struct translate_request {
 	const char *output_name; /* the name under which stap gets the result */
 	bool guru;		 /* -g */
 	bool unoptimized;	 /* -u */
+	bool skips_prologues;	 /* -P */
+	bool survives_errors;	 /* --suppress-handler-errors, or -DMAXERRORS */
 	bool defer_all;
 	bool recorder;
 };

@@ -44,7 +44,7 @@ static const struct option long_options[] = {
 	{ "no-global-var-display", no_argument, NULL, OPT_OTHER },
 	{ "poison-cache", no_argument, NULL, OPT_OTHER },
 	{ "privilege", required_argument, NULL, OPT_PRIVILEGE },
-	{ "prologue-searching", optional_argument, NULL, OPT_OTHER },
+	{ "prologue-searching", optional_argument, NULL, OPT_PROLOGUES },
 	{ "remote", required_argument, NULL, OPT_REMOTE },
 	{ "remote-prefix", no_argument, NULL, OPT_OTHER },
 	{ "rlimit-as", required_argument, NULL, OPT_OTHER },

@@ -96,6 +96,7 @@ static const struct hook {
 	{ "common_probe_context.h", NULL },
 	{ "linux/addr-map.c", "lookup_bad_addr" },
 	{ "linux/kprobes.c", "stapkp_init" },
+	{ "linux/loc2c-runtime.h", "_stp_deref_nofault_" },
 	{ "linux/probe_lock.h", "stp_lock_probe" },
 	{ "linux/probe_lock.h", "stp_unlock_probe" },
 	{ "linux/runtime.h", "stp_synchronize_sched" },

@@ -9,16 +9,16 @@
 
 #include <stdio.h>
 
-static bool is_recorder(const struct options *options)
+/* Whether some -D option starts like this. */
+static bool defines(const struct options *options, const char *start)
 {
 	for (guint i = 0; i < options->given->len; i++) {
 		const struct stap_option *option = options->given->pdata[i];
 
-		if (option->id == 'D' &&
-		    g_str_equal(option->value, "DEFERRED_MODE=recorder"))
+		if (option->id == 'D' && g_str_has_prefix(option->value, start))
 			return true;
 	}
-	return !g_strcmp0(options->ours.mode, "recorder");
+	return false;
 }
 
 static void fill_request(struct job *job)
@@ -41,8 +41,13 @@ static void fill_request(struct job *job)
 		.stap_version = compatible ? compatible : job->stock.version,
 		.guru = options_find(options, 'g'),
 		.unoptimized = options_find(options, 'u'),
+		.skips_prologues = options_find(options, 'P') ||
+				   options_find(options, OPT_PROLOGUES),
 		.defer_all = options->ours.defer_all,
-		.recorder = is_recorder(options),
+		.survives_errors = options_find(options, OPT_SUPPRESS_ERRORS) ||
+				   defines(options, "MAXERRORS="),
+		.recorder = defines(options, "DEFERRED_MODE=recorder") ||
+			    !g_strcmp0(options->ours.mode, "recorder"),
 	};
 }
 

@@ -154,6 +154,7 @@ static bool print_operation(struct body *body, struct text *text,
 
 	if (duty_of(plan->split, op)->captured) {
 		print_capture(plan, text, op);
+		put(text, node->kind == N_DELETE ? ";\n" : "");
 	} else if (reads_snapshot(plan, op)) {
 		mark(text, node->token);
 		put_snapshot(text, plan, __builtin_ctz(op->apply.snapshots));
@@ -246,6 +247,7 @@ unsigned int emit_body(struct emitter *e, const struct plan *plan)
 	put_text(e->script, print_body(e, plan, number));
 	emit_shape(e, plan, number);
 	e->bound |= plan->bound;
+	e->user_stacks |= plan->has_user_stacks;
 	e->loops |= plan->has_loops;
 	e->late_user_reads |= plan->holds_mm;
 	return number;

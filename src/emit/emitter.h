@@ -14,6 +14,9 @@ struct role {
 	unsigned int body;
 	const struct token *place;
 	bool stops;
+	/* A return probe's: the probe that saves its entry values, and those. */
+	const char *entry;
+	unsigned int entry_numbers;
 };
 
 struct emitter {
@@ -29,12 +32,22 @@ struct emitter {
 	unsigned int body_count, half_count, point_count, export_count;
 	uint32_t bound;
 	bool many_routes; /* compile time then counts for more than speed */
-	bool ticks, late_user_reads, loops;
+	bool ticks, late_user_reads, loops, user_stacks, requests_wait;
 };
 
 /* half.c.  Functions go to the script; the result is the handler's block. */
 struct text *print_half(struct emitter *e, const struct plan *plan,
 			unsigned int body);
+
+/* shortcuts.c */
+/* Whether node stands in the handler itself, as __dfr_settle() must. */
+bool is_outermost(const struct node *node);
+/* A cheaper way to the same value, for the half.  False if node has none. */
+bool print_shortcut(const struct plan *plan, struct text *text,
+		    const struct node *node);
+/* The probe that saves plan's entry values, for the half that role names. */
+void emit_entry_probe(struct emitter *e, const struct plan *plan,
+		      struct role *role);
 
 /* body.c.  Emits it unless an equal one exists, and returns its number. */
 unsigned int emit_body(struct emitter *e, const struct plan *plan);

@@ -112,7 +112,7 @@ void emit_overrides(struct emitter *e)
 		const struct snapshot *s = &snapshots[i];
 		const char *offset = unit_printf(e->unit, P "bound(%d)", i);
 
-		if (!(e->bound & (1U << i)))
+		if (!(e->bound & (1U << i)) || i == SNAPSHOT_PROCESS)
 			continue;
 		putf(e->script, "function %s:%s() { if (%s < 0) next; return ",
 		     s->name, s->type == TYPE_STRING ? "string" : "long",

@@ -16,6 +16,7 @@ struct half {
 	struct text *text;
 	unsigned int number, body, temporary_count;
 	unsigned int *temporaries; /* by operation; 0 for none */
+	const struct op *last;	   /* nothing of the handler follows it */
 };
 
 static void run(struct half *half, const struct op *op);
@@ -36,7 +37,8 @@ static bool print_hook(struct text *text, const struct node *node)
 	const struct op *op = op_of(half->plan->ir, node);
 
 	if (!op || !half->temporaries[op->number])
-		return print_common(half->e, half->plan->ir, text, node);
+		return print_shortcut(half->plan, text, node) ||
+		       print_common(half->e, half->plan->ir, text, node);
 	mark(text, node->token);
 	putf(text, P "t%u", half->temporaries[op->number]);
 	return true;
@@ -86,8 +88,7 @@ static void run_operands(struct half *half, const struct op *op,
 			run(half, operand);
 		if (operand_index < last_unclean &&
 		    (captured || duty(half, operand)->wanted) &&
-		    operand->node->kind != N_LITERAL &&
-		    !operand->node->binding->global)
+		    operand->node->kind != N_LITERAL)
 			spill(half, operand);
 	}
 }
@@ -126,15 +127,21 @@ static void run_capture(struct half *half, const struct op *op)
 		putf(text, P "%s(%u);\n", op->apply.pair->at_hit, field->id);
 		return;
 	}
-	if (!field->type) {
+	/*
+	 * As an argument a write would pass for a read, and stap prints at exit
+	 * the globals that have none.
+	 */
+	if (!field->type || (written_variable(op->node) && !field->stored &&
+			     !duty(half, op)->wanted)) {
 		put(text, tee ? P "tee_begin();\n" : "");
 		print_node(text, op->node);
 		put(text, ";\n");
 		if (field->stored)
 			putf(text, P "put_printed(%u);\n", field->id);
 		else
-			putf(text, "%s" P "put_nothing(%u, 0);\n",
-			     tee ? P "tee_end();\n" : "", field->id);
+			putf(text, "%s" P "put_nothing(%u, %s);\n",
+			     tee ? P "tee_end();\n" : "", field->id,
+			     is_outermost(op->node) ? P "settle(0)" : "0");
 		return;
 	}
 	if (tee)
@@ -173,15 +180,28 @@ static void put_outcome(struct half *half, const struct op *test, bool outcome)
 	putf(half->text, "%d);\n", outcome);
 }
 
-static void run_arm(struct half *half, const struct op *choice, bool outcome,
-		    unsigned int temporary)
+static const struct op *last_in(const struct op *op)
 {
-	const struct op *arm =
-		arm_of(choice, outcome ? ARM_THEN : ARM_OTHERWISE);
+	while (op && op->kind == OP_BLOCK && op->operands.count)
+		op = op->operands.items[op->operands.count - 1];
+	return op;
+}
+
+static void run_arm(struct half *half, const struct op *choice, bool outcome,
+		    unsigned int temporary, bool last)
+{
+	enum arm which = outcome ? ARM_THEN : ARM_OTHERWISE;
+	const struct op *arm = arm_of(choice, which);
 	struct text *text = half->text;
 
 	put_outcome(half, choice->choice.test, outcome);
+	if (last)
+		half->last = last_in(arm);
 	run(half, arm);
+	/* The compiler then knows what the other arm has put in the record. */
+	if (last && duty(half, choice->choice.test)->rejects == which &&
+	    (!arm || arm->falls))
+		put(text, "next;\n");
 	if (!temporary)
 		return;
 	putf(text, P "t%u = ", temporary);
@@ -198,11 +218,12 @@ static void run_choice(struct half *half, const struct op *op)
 {
 	unsigned int temporary =
 		duty(half, op)->wanted ? ++half->temporary_count : 0;
+	bool last = op == half->last;
 
 	open_test(half, op->choice.test);
-	run_arm(half, op, true, temporary);
+	run_arm(half, op, true, temporary, last);
 	put(half->text, "} else {\n");
-	run_arm(half, op, false, temporary);
+	run_arm(half, op, false, temporary, last);
 	put(half->text, "}\n");
 	half->temporaries[op->number] = temporary;
 }
@@ -391,6 +412,18 @@ static void run_catching(struct half *half, const struct op *op,
 	putf(half->text, "%s}\n", after_fault);
 }
 
+static void save(struct half *half, const struct variable *variable,
+		 unsigned int temporary)
+{
+	enum type type = half->plan->ir->local_types[variable->number];
+
+	/* stap may prune all else that tells it the type. */
+	if (type)
+		putf(half->text, P "t%u = %s;\n", temporary,
+		     type == TYPE_STRING ? "\"\"" : "0");
+	putf(half->text, P "t%u = %s;\n", temporary, variable->name);
+}
+
 static void run_region(struct half *half, const struct op *op)
 {
 	const struct list *saved = &placement_of(half->split, op)->saved;
@@ -400,8 +433,7 @@ static void run_region(struct half *half, const struct op *op)
 	half->temporary_count += saved->count;
 	each(variable, *saved)
 		if (in_half(half, variable))
-			putf(half->text, P "t%u = %s;\n",
-			     first + variable_index, variable->name);
+			save(half, variable, first + variable_index);
 	run_catching(half, op, slot_of(half->plan, op)->last_id, "");
 	each(variable, *saved)
 		if (in_half(half, variable))
@@ -434,6 +466,7 @@ struct text *print_half(struct emitter *e, const struct plan *plan,
 		.split = plan->split,
 		.number = ++e->half_count,
 		.body = body,
+		.last = last_in(plan->ir->root),
 		.temporaries =
 			NEW_ARRAY(e->unit, unsigned int, plan->ir->ops.count),
 	};

@@ -89,9 +89,10 @@ static void write_roles(struct emitter *e, GString *out)
 		qsort(e->roles.items, e->roles.count, sizeof(role), by_name);
 	g_string_append(out, "#define DFR_ROLES");
 	each(role, e->roles) {
-		g_string_append_printf(out, " \\\n\t{ %s, %u, %d, \"%s\", \"",
-				       role->kind, role->body, role->stops,
-				       role->name);
+		g_string_append_printf(
+			out, " \\\n\t{ %s, %u, %d, %u, \"%s\", \"%s\", \"",
+			role->kind, role->body, role->stops,
+			role->entry_numbers, role->entry ?: "", role->name);
 		write_place(out, role->place);
 		g_string_append_c(out, ',');
 	}
@@ -147,14 +148,20 @@ void write_manifest(struct emitter *e, GString *out)
 {
 	g_string_append_printf(out,
 			       "#define DFR_BODIES %u\n"
-			       "#define DFR_CARRIER \"" CARRIER_POINT "\"\n",
-			       e->body_count + 1);
+			       "#define DFR_CARRIER \"" CARRIER_POINT "\"\n"
+			       "#define DFR_REQUESTS_WAIT %d\n",
+			       e->body_count + 1, e->requests_wait);
 	if (e->ticks || e->late_user_reads)
 		g_string_append_printf(out, "#define DFR_NEEDS_STREAM \"%s\"\n",
 				       e->ticks ? "queued timers" :
 						  "late user reads");
 	if (e->loops)
 		g_string_append(out, "#define DFR_READS_IN_LOOPS 1\n");
+	if (e->user_stacks)
+		g_string_append(out, "#define DFR_USER_STACKS 1\n");
+	if (e->user_stacks || (e->bound & (1U << SNAPSHOT_PROCESS)))
+		g_string_append_printf(out, "#define DFR_PROCESS_SNAPSHOT %d\n",
+				       SNAPSHOT_PROCESS);
 	write_roles(e, out);
 	write_locations(e, out);
 }

@@ -66,13 +66,14 @@ static void emit_deferred(struct emitter *e, const struct fate *fate)
 			    !e->unit->request->recorder;
 		const char *name =
 			unit_printf(e->unit, P "half_%u", ++e->point_count);
+		struct role role = { .name = name,
+				     .kind = tick ? "DFR_TICK" : "DFR_HALF",
+				     .place = part->probe->token,
+				     .stops = fate->stops_at_hit };
 
 		e->ticks |= tick;
-		add_role(e,
-			 (struct role){ .name = name,
-					.kind = tick ? "DFR_TICK" : "DFR_HALF",
-					.place = part->probe->token,
-					.stops = fate->stops_at_hit });
+		emit_entry_probe(e, *plans, &role);
+		add_role(e, role);
 		define_route(e, route, name, &plans);
 		put(text, route_index ? ", " : "");
 		print_reference(text, route, name);
@@ -98,20 +99,47 @@ static bool is_cloned(const struct declaration *declaration)
 	return declaration->summary && declaration->summary->cloned;
 }
 
+static void add_all(GHashTable *table, const struct list *items)
+{
+	void *item;
+
+	each(item, *items)
+		g_hash_table_add(table, item);
+}
+
+/* A tapset's function or probe may call a function of the user's. */
+static GHashTable *called_from_tapsets(const struct script_plan *plan)
+{
+	const struct program *p = plan->program;
+	GHashTable *called = unit_pointer_table(p->unit);
+	const struct declaration *function;
+	const struct part *part;
+	const struct fate *fate;
+
+	each(part, p->tapset_parts)
+		add_all(called, &part->usage.calls);
+	/* An inline probe's aliases stay in their tapsets. */
+	each(fate, plan->fates)
+		if (!fate->deferred)
+			add_all(called, &fate->part->usage.calls);
+	each(part, p->parts) {
+		each(function, part->usage.calls)
+			if (function->file->origin != FROM_USER)
+				add_all(called, &function->summary->own.calls);
+	}
+	return called;
+}
+
 /* stap would warn of a function whose every call now goes to a copy. */
-static void emit_cloned_if_called(struct emitter *e, const struct list *cloned)
+static void emit_cloned_if_called(struct emitter *e, const struct list *cloned,
+				  GHashTable *from_tapsets)
 {
 	GHashTable *waiting = unit_name_table(e->unit);
 	struct declaration *function;
 	const struct mark *place;
 
 	each(function, *cloned) {
-		const struct summary *caller;
-		bool from_tapset = false;
-
-		each(caller, function->summary->callers)
-			from_tapset |= caller->origin != FROM_USER;
-		if (from_tapset ||
+		if (g_hash_table_contains(from_tapsets, function) ||
 		    !g_hash_table_insert(waiting, (char *)function->name,
 					 function))
 			print_declaration(e->script, function);
@@ -152,6 +180,7 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 		.shadows = unit_pointer_table(unit),
 		.bodies = unit_name_table(unit),
 		.files = files,
+		.requests_wait = plan->requests_wait,
 	};
 	struct declaration *declaration;
 	const struct source *source;
@@ -168,7 +197,7 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 	}
 	each(fate, plan->fates)
 		emit_part(&e, fate);
-	emit_cloned_if_called(&e, &cloned);
+	emit_cloned_if_called(&e, &cloned, called_from_tapsets(plan));
 	emit_overrides(&e);
 	put(e.script, "probe never { " P "session() }\n");
 	mention_arguments(&e);

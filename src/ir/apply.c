@@ -105,6 +105,10 @@ static enum urge urge_to_open(const struct lowering *l, const struct op *call,
 		return U_OPEN;
 	if (!reads || (effects & E_NEITHER))
 		return U_WHOLE;
+	/* Stacks are unwound, and addresses named, in the worker. */
+	if (!stock && ((effects & E_TEE) ||
+		       (call->apply.snapshots & (1U << SNAPSHOT_PROCESS))))
+		return U_OPEN;
 	if (effects & (E_BODY_ONLY | E_CARRIED))
 		return U_OPEN;
 	if (l->late &&
@@ -116,7 +120,7 @@ static enum urge urge_to_open(const struct lowering *l, const struct op *call,
 	if (l->late_arguments)
 		return U_OPEN;
 	/* The user's formatting belongs in the worker. */
-	if ((effects & E_VOLATILE) && (effects & E_COSTLY) &&
+	if ((effects & E_COSTLY) &&
 	    type_of(l->in->library, call->node, scope->body, scope->function) ==
 		    TYPE_STRING)
 		return U_OPEN;
@@ -166,6 +170,9 @@ static void lower_call(struct lowering *l, struct op *op)
 	op->apply.is_exit = only && only->body->kind == N_EMBEDDED &&
 			    (op->effects & E_EXIT);
 	op->apply.pair = only ? pair_for(only) : NULL;
+	if (op->apply.pair && op->apply.pair->user &&
+	    l->opening.whole_user_stacks)
+		op->apply.pair = NULL;
 	if (op->apply.pair)
 		op->effects &= ~(unsigned int)E_TEE;
 	for (int i = 0; l->late && i < SNAPSHOT_COUNT; i++)
@@ -173,27 +180,44 @@ static void lower_call(struct lowering *l, struct op *op)
 			op->apply.snapshots &= ~(1U << i);
 }
 
-static bool is_changing(const struct lowering *l, const struct node *node)
+/* The global that node itself reads or writes, whole or by element, or NULL. */
+static const struct node *global_used(const struct node *node)
 {
-	return node->binding->global &&
-	       global_of(l->in->library, node->binding->global)->changing;
+	if (written_variable(node))
+		return written_variable(node);
+	if (node->kind == N_INDEX || node->kind == N_IN)
+		node = kid(node, 0);
+	return node->binding->global ? node : NULL;
+}
+
+/* A global is no operand, since no half could hand it to the other. */
+static void lower_keys(struct lowering *l, struct op *op,
+		       const struct node *node)
+{
+	struct node *child;
+
+	each_kid(child, node) {
+		if (child_index)
+			lower_operand(l, op, child);
+		else
+			lower_keys(l, op, child);
+	}
 }
 
 /* Of any node but a call. */
 static unsigned int own_effects(const struct lowering *l,
 				const struct node *node)
 {
+	const struct node *global = global_used(node);
 	unsigned int effects = effects_of_node(node);
+	bool writes = written_variable(node);
 
-	if (is_changing(l, node))
-		effects |= E_GLOBAL;
+	if (global && global->binding->global)
+		effects |= effects_of_global(l->in->library,
+					     global->binding->global, writes);
 	/* An array may overflow. */
-	if (written_variable(node))
-		effects |= E_GLOBAL_WRITE | E_IMPURE |
-			   (kid(node, 0)->kind == N_INDEX &&
-					    node->kind != N_DELETE ?
-				    E_FAIL :
-				    0);
+	if (writes && kid(node, 0)->kind == N_INDEX && node->kind != N_DELETE)
+		effects |= E_FAIL;
 	if (node->kind == N_BINARY && is_one_of(node->text, "=~ !~") &&
 	    l->in->library->uses_matches)
 		effects |= E_MATCH | E_IMPURE;
@@ -326,14 +350,19 @@ void lower_apply(struct lowering *l, struct op *op)
 	} else if (is_at_word(node, "@late")) {
 		lower_late(l, op);
 	} else {
-		lower_kids(l, op);
+		if (global_used(node))
+			lower_keys(l, op, node);
+		else
+			lower_kids(l, op);
 		op->effects = effects_in_probe(l, node, own_effects(l, node));
 	}
 	if (op->kind != OP_APPLY)
 		return;
 	op->cost = cost_of(l->in->library, node);
+	if (written_variable(node))
+		op->cost += cost_of(l->in->library, kid(node, 0));
 	/* The user vouches for it. */
 	if (l->late && (op->effects & E_UNKNOWN) &&
-	    !(op->effects & E_TARGET_WRITE))
+	    !(op->effects & (E_TARGET_WRITE | E_SHARED)))
 		op->effects = E_OUTPUT | E_FAIL | E_IMPURE;
 }

@@ -13,7 +13,6 @@
 #define ARRAY 150
 #define PRINT 250
 #define CONVERSION 300
-#define ENTRY_VALUE 700
 #define MAX_CALL_DEPTH 64
 #define MAX_COST 100000000
 
@@ -28,7 +27,7 @@ static const struct {
 	{ "print_backtrace print_backtrace_fileline sprint_backtrace backtrace",
 	  44000 },
 	{ "print_regs", 23000 },
-	{ "print_usyms print_ustack __stack_raw", 8000 },
+	{ "__stack_raw", 8000 },
 	{ "usymname usymdata usymline usymfile usymfileline umodname symname "
 	  "symdata symline symfile symfileline modname",
 	  800 },

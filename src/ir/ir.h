@@ -21,6 +21,8 @@
 
 /* What costs assume of every loop. */
 #define LOOP_TURNS 4
+/* What stap's own way to keep a value for @entry() costs. */
+#define ENTRY_VALUE 700
 
 enum op_kind {
 	OP_GET,	   /* a local's value */
@@ -105,18 +107,20 @@ struct op {
 	};
 };
 
-/* Which calls to open, beyond those that must be. */
+/* What to do otherwise than usual with calls. */
 struct opening {
-	bool values; /* of the user's functions that give a value */
-	bool exits;  /* of functions that may end the session */
+	bool values; /* open the user's functions that give a value */
+	bool exits;  /* open those that may end the session */
+	bool whole_user_stacks; /* unwind them at the hit, for the half's use */
 };
 
 struct ir {
 	struct instance *instance;
 	const struct op *root;
-	struct list ops;	   /* by number; parents come first */
-	const struct op **by_node; /* by the number of a node's binding */
-	unsigned int effects;	   /* of all of its operations */
+	struct list ops;	      /* by number; parents come first */
+	const struct op **by_node;    /* by the number of a node's binding */
+	const enum type *local_types; /* by variable */
+	unsigned int effects;	      /* of all of its operations */
 };
 
 /* May fail(). */

@@ -18,11 +18,8 @@ static void fill(struct lowering *l, struct op *op);
 /* It is empty until fill(), so that it can be named as a target first. */
 static struct op *new_op(struct lowering *l, struct node *node)
 {
-	struct op *op;
+	struct op *op = NEW(l->in->unit, struct op);
 
-	if (!node)
-		return NULL;
-	op = NEW(l->in->unit, struct op);
 	op->node = node;
 	op->falls = true;
 	op->number = l->ir->ops.count;
@@ -33,25 +30,25 @@ static struct op *new_op(struct lowering *l, struct node *node)
 static const struct op *attach(struct lowering *l, struct op *op,
 			       struct op *operand)
 {
-	if (operand) {
-		fill(l, operand);
-		list_add(l->in->unit, &op->operands, operand);
-	}
+	fill(l, operand);
+	list_add(l->in->unit, &op->operands, operand);
 	return operand;
 }
 
 static const struct op *operand(struct lowering *l, struct op *op,
 				unsigned int index)
 {
-	return attach(l, op, new_op(l, kid(op->node, index)));
+	struct node *node = kid(op->node, index);
+
+	return node ? attach(l, op, new_op(l, node)) : NULL;
 }
 
 void lower_operand(struct lowering *l, struct op *op, struct node *node)
 {
 	if (node->kind != N_MEMBER)
 		attach(l, op,
-		       new_op(l,
-			      node->kind == N_SUBSCRIPT ? kid(node, 0) : node));
+		       new_op(l, node->kind == N_SUBSCRIPT ? sure_kid(node, 0) :
+							     node));
 }
 
 void lower_kids(struct lowering *l, struct op *op)
@@ -132,7 +129,7 @@ static void lower_loop(struct lowering *l, struct op *op)
 					 key->binding->local);
 	}
 	l->targets.loop = op;
-	l->targets.turn = new_op(l, kid(op->node, 3));
+	l->targets.turn = new_op(l, sure_kid(op->node, 3));
 	op->loop.body = attach(l, op, l->targets.turn);
 	l->targets = outer;
 	if (op->loop.test)
@@ -145,7 +142,7 @@ static void lower_try(struct lowering *l, struct op *op)
 	struct op *outer = l->targets.fault;
 
 	op->kind = OP_TRY;
-	l->targets.fault = new_op(l, kid(op->node, 0));
+	l->targets.fault = new_op(l, sure_kid(op->node, 0));
 	op->attempt.block = attach(l, op, l->targets.fault);
 	l->targets.fault = outer;
 	op->attempt.handler = operand(l, op, 2);

@@ -34,7 +34,7 @@ void lower_apply(struct lowering *l, struct op *op);
 bool user_tokenizes(const struct instance *in);
 
 /* typing.c */
-void infer_types(const struct ir *ir);
+void infer_types(struct ir *ir);
 
 /* cost.c.  Of node alone, with all that it calls. */
 unsigned int cost_of(struct library *library, const struct node *node);

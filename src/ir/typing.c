@@ -145,7 +145,7 @@ static bool lacks_types(const struct ir *ir)
 	return false;
 }
 
-void infer_types(const struct ir *ir)
+void infer_types(struct ir *ir)
 {
 	const struct instance *in = ir->instance;
 	struct typing t = {
@@ -160,4 +160,5 @@ void infer_types(const struct ir *ir)
 		t.learnt = false;
 		type_op(&t, ir->ops.items[0]);
 	} while (t.learnt && ++pass < MAX_PASSES && lacks_types(ir));
+	ir->local_types = t.locals;
 }

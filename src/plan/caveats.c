@@ -116,7 +116,12 @@ static void find(struct plan *plan, const struct op *op, bool said)
 
 void find_caveats(struct plan *plan)
 {
+	static const char overrun[] =
+		"only the body can tell when to leave this loop, so the reads of all its turns are hoisted, and may fill the record; end it by values from the hit, or leave this probe inline";
+
 	find(plan, plan->ir->root, false);
+	if (plan->overrun)
+		note(plan, plan->overrun, overrun, overrun, O_COST);
 	if (plan->estimate.culprit)
 		note_loss(plan, plan->estimate.culprit);
 }

@@ -8,6 +8,8 @@
 #define HALF_ENTRY 140
 #define INLINE_ENTRY 300
 #define INLINE_LOCKS 60
+#define HALF_LOCKS 100
+#define SAVED_ENTRY_VALUE 80
 #define RECORD 60
 #define FIXED_FIELD 4
 #define TAPE_FIELD 80
@@ -68,11 +70,14 @@ static struct cost own_cost(const struct plan *plan, const struct op *op,
 {
 	const struct placement *at = placement_of(plan->split, op);
 	const struct field *field = slot_of(plan, op)->field;
-	bool sure = !at->doubt || at->doubt->kind < DOUBT_GUARD;
+	bool sure = !at->doubt || at->doubt->kind < DOUBT_GUARD ||
+		    is_at_word(op->node, "@entry");
 	struct cost cost = { .undeferred = op->cost };
 
 	if (in_half || duty_of(plan->split, op)->in_keep)
 		cost.half = cost_at_hit(op);
+	if (slot_of(plan, op)->saved_on_entry)
+		cost.half -= ENTRY_VALUE - SAVED_ENTRY_VALUE;
 	if (field && field->stored)
 		cost.half +=
 			field->width && !field->loop ? FIXED_FIELD : TAPE_FIELD;
@@ -126,12 +131,14 @@ void estimate_cost(struct plan *plan)
 {
 	struct cost cost = cost_below(plan, plan->ir->root, false);
 	unsigned int mechanism = cost_of_mechanism(plan);
-	int64_t half =
-		mechanism + HALF_ENTRY + (plan->split->keeps ? RECORD : 0);
-	int64_t undeferred = mechanism + INLINE_ENTRY +
-			     (plan->ir->effects & (E_GLOBAL | E_GLOBAL_WRITE) ?
-				      INLINE_LOCKS :
-				      0);
+	int64_t half = mechanism + HALF_ENTRY +
+		       (plan->ir->effects & E_SHARED ? HALF_LOCKS : 0) +
+		       (plan->split->keeps ? RECORD : 0);
+	int64_t undeferred =
+		mechanism + INLINE_ENTRY +
+		(plan->ir->effects & (E_GLOBAL | E_GLOBAL_WRITE | E_SHARED) ?
+			 INLINE_LOCKS :
+			 0);
 
 	add(&cost, (struct cost){ half, undeferred, half, undeferred, NULL },
 	    1);

@@ -71,12 +71,17 @@ static void explain_handler(GString *out, const struct plan *plan)
 
 void write_explanation(const struct script_plan *script, GString *out)
 {
+	const struct declaration *global;
 	const struct fate *fate;
 	const struct plan *plan;
 
 	each(fate, script->fates)
 		each(plan, fate->plans)
 			explain_handler(out, plan);
+	each(global, script->hit_globals)
+		g_string_append_printf(
+			out, "global %s is kept at the hit, under its lock\n",
+			global->name);
 }
 
 struct warnings {

@@ -8,6 +8,7 @@
 struct job {
 	struct instance *instance;
 	struct split_options options;
+	bool one_route;
 	struct plan *plan;
 };
 
@@ -84,8 +85,12 @@ static void survey(struct plan *plan, const struct op *op)
 	}
 	if (at->home == HOME_HIT) {
 		note_first(&plan->action, op, at->own_effects & E_HIT_ACTION);
+		note_first(&plan->shared_write, op,
+			   (at->own_effects & E_SHARED) &&
+				   (at->own_effects & E_HIT_STATE));
 		note_first(&plan->unchecked_read, op, at->own_effects & E_RAW);
 	}
+	note_first(&plan->overrun, op, at->escapes && slot_of(plan, op)->turn);
 	note_endings(plan, op);
 }
 
@@ -101,6 +106,8 @@ static void run_stages(void *data)
 	plan->split = split_instance(job->instance, job->options);
 	plan->ir = plan->split->ir;
 	lay_out(plan);
+	if (job->one_route)
+		place_entry_values(plan);
 	each(op, plan->ir->ops)
 		survey(plan, op);
 	estimate_cost(plan);
@@ -115,9 +122,20 @@ static struct plan *try_job(struct job *job, const struct instance *start)
 	return attempt(start->unit, run_stages, job) ? job->plan : NULL;
 }
 
+/* Whether stap takes each of its points that exists, whatever the others do. */
+static bool stands_alone(const struct part *part)
+{
+	const struct point *point;
+
+	each(point, part->points)
+		if (point->sufficient)
+			return false;
+	return part->leaves.count == part->routes.count;
+}
+
 struct plan *plan_handler(struct library *library, const struct part *part,
 			  const struct route *leaf, bool stop_at_hit,
-			  enum obstacle *obstacle)
+			  const struct instance **failed)
 {
 	const struct instance start = { .library = library,
 					.unit = library->unit,
@@ -125,12 +143,24 @@ struct plan *plan_handler(struct library *library, const struct part *part,
 					.leaf = leaf };
 	struct job job = { .options = { .opening.exits = stop_at_hit,
 					.stop_at_hit = stop_at_hit } };
-	struct plan *plan = try_job(&job, &start);
+	struct plan *plan, *other;
 
-	*obstacle = job.instance->obstacle;
-	if (!plan || !plan->unasked_late_read)
+	job.one_route = stands_alone(part);
+	plan = try_job(&job, &start);
+	*failed = job.instance;
+	if (plan && !plan->unasked_late_read)
 		return plan;
+	/* The half itself may need a user stack, for a guard or an address. */
+	if (part->usage.effects & E_TEE) {
+		job.options.opening.whole_user_stacks = true;
+		other = try_job(&job, &start);
+		if (!plan)
+			*failed = job.instance;
+		if (other && (!plan || !other->unasked_late_read))
+			return other;
+		job.options.opening.whole_user_stacks = false;
+	}
 	/* The address may come from a function that is the body's in all else. */
 	job.options.opening.values = true;
-	return try_job(&job, &start) ?: plan;
+	return plan ? try_job(&job, &start) ?: plan : NULL;
 }

@@ -77,7 +77,8 @@ static void use(struct layout *l, const struct op *op)
 
 	if (!op)
 		return;
-	slot(l, op)->used = true;
+	/* A delete at the hit has no value to pass on. */
+	slot(l, op)->used = op->node->kind != N_DELETE || !is_captured(l, op);
 	implied = duty_of(l->split, op)->implied;
 	if (is_captured(l, op)) {
 		use_unclean_operands(l, op);
@@ -172,6 +173,8 @@ static void place_capture(struct layout *l, const struct op *op)
 		list_add(l->in->unit, &l->plan->fields, field);
 	if (!field->stored)
 		return;
+	l->plan->has_user_stacks |=
+		op->kind == OP_APPLY && op->apply.pair && op->apply.pair->user;
 	if (field->type == TYPE_LONG)
 		field->width = width_of(op->node);
 	if (field->width && !l->loop)
@@ -246,7 +249,9 @@ static void place_snapshots(struct layout *l)
 			new_offset(l, plan->ir->root, snapshot->width);
 		field = NEW(l->in->unit, struct field);
 		*field = (struct field){
-			.name = unit_printf(l->in->unit, "%s()",
+			.name = unit_printf(l->in->unit,
+					    i == SNAPSHOT_PROCESS ? "%s" :
+								    "%s()",
 					    snapshot->name),
 			.place = l->in->probe->token,
 			.type = snapshot->type,

@@ -54,7 +54,9 @@ struct slot {
 	bool dropped; /* an assignment to a local that the body never reads */
 	const struct field *field;     /* of a capture */
 	unsigned int turn, outer_turn; /* a loop's id, and its outer loop's */
-	unsigned int last_id;	       /* the last that is given out in it */
+	bool saved_on_entry; /* an @entry() that the return probe itself holds */
+	unsigned int entry_index;
+	unsigned int last_id; /* the last that is given out in it */
 };
 
 /* One handler, at the end of one route. */
@@ -69,21 +71,25 @@ struct plan {
 	struct list caveats;
 	struct estimate estimate;
 
+	/* The values of @entry() that wait in the return probe's own memory. */
+	struct list entry_values; /* of operations */
+
 	/* The record. */
 	struct slot *slots; /* by operation */
 	bool *in_body;	    /* by local */
 	unsigned int size;  /* of the fixed fields */
-	bool holds_mm, has_tape, has_loops;
+	bool holds_mm, has_tape, has_loops, has_user_stacks;
 	bool plain; /* no tape, no stored fault, no action: the size is fixed */
 	uint32_t snapshots;
 	uint32_t bound; /* those of them that are reached through functions */
 	unsigned int snapshot_offsets[SNAPSHOT_COUNT];
 
 	/* The first of each, for what the handler means to the rest. */
-	const struct op *action, *unchecked_read;
+	const struct op *action, *unchecked_read, *shared_write;
 	/* What may end the session with the half unaware. */
 	const struct op *late_exit, *late_fault;
 	const struct op *unasked_late_read;
+	const struct op *overrun; /* a loop that the half records to its end */
 };
 
 /* What becomes of one part of the script. */
@@ -98,11 +104,14 @@ struct fate {
 	enum obstacle obstacle;
 	const struct token *blame;
 	const char *reason;
+	const struct node *refused; /* if the split gave up there */
 };
 
 struct script_plan {
 	struct program *program;
-	struct list fates; /* one for each of the user's parts */
+	struct list fates;	 /* one for each of the user's parts */
+	struct list hit_globals; /* those that the halves keep, as declared */
+	bool requests_wait; /* procfs probes must wait for earlier hits' bodies */
 };
 
 /* May fail(). */

@@ -8,21 +8,36 @@
 /* handler.c.  NULL on failure, with the complaint left in the unit. */
 struct plan *plan_handler(struct library *library, const struct part *part,
 			  const struct route *leaf, bool stop_at_hit,
-			  enum obstacle *obstacle);
+			  const struct instance **failed);
 /* An expression as the user wrote it, on one line. */
 const char *quote(struct unit *unit, const struct node *node);
 
 /* layout.c.  May fail(). */
 void lay_out(struct plan *plan);
+/* entry.c.  The record is laid out. */
+void place_entry_values(struct plan *plan);
 /* estimate.c */
 void estimate_cost(struct plan *plan);
 /* caveats.c */
 void find_caveats(struct plan *plan);
 void add_caveat(struct unit *unit, struct list *caveats, struct caveat caveat);
 
+/* fates.c */
+/* A part's fate as far as the part alone decides it. */
+struct fate *first_fate(struct program *program, const struct part *part,
+			bool stop_at_hit);
+/* Fills in script->fates, from the first fates and how they bear on each other. */
+void decide_fates(struct script_plan *script, const struct list *first);
+
+/* hit_globals.c.  A plan that does better with some globals at the hit, or it. */
+struct script_plan *move_globals(struct script_plan *script,
+				 const struct list *first);
+
 /* sharing.c */
+/* Whether a tapset's own probe changes a global that the part reads. */
+bool outrun_by_tapset(const struct program *program, const struct part *part);
 /* Gives each deferred fate the caveats that come from the rest of the script. */
-void check_sharing(const struct script_plan *plan);
+void check_sharing(struct script_plan *plan);
 /* Whether a hit after exit() would show, in an action or an inline probe. */
 bool end_must_be_prompt(const struct script_plan *plan);
 /* Leaves the timers inline that no body could tell from queued ones. */

@@ -11,10 +11,17 @@ struct side {
 struct sharing {
 	struct unit *unit;
 	struct side queue, at_hit;
+	struct list
+		requests; /* the procfs parts, which are on neither side yet */
 	/* The first of the user's that would go on after a late exit(). */
 	const struct part *inline_probe;
-	const struct op *action, *unchecked_read;
+	const struct op *action, *unchecked_read, *shared_write;
 };
+
+static bool is_at_hit(const struct declaration *global)
+{
+	return global->global && global->global->at_hit;
+}
 
 static void add_uses(GHashTable *table, const struct list *globals,
 		     const struct part *part)
@@ -22,7 +29,7 @@ static void add_uses(GHashTable *table, const struct list *globals,
 	struct declaration *global;
 
 	each(global, *globals)
-		if (!g_hash_table_contains(table, global))
+		if (!is_at_hit(global) && !g_hash_table_contains(table, global))
 			g_hash_table_insert(table, global, (void *)part);
 }
 
@@ -42,14 +49,19 @@ static bool outputs(const struct part *part)
 	return part->usage.effects & (E_OUTPUT | E_PRINTS_HIT | E_STAMPED);
 }
 
-static void add_part(struct side *side, const struct part *part)
+static void add_output(struct side *side, const struct part *part)
 {
-	add_uses(side->reads, &part->usage.reads, part);
-	add_uses(side->writes, &part->usage.writes, part);
 	if (!side->prints && prints(part))
 		side->prints = part;
 	if (!side->outputs && outputs(part))
 		side->outputs = part;
+}
+
+static void add_part(struct side *side, const struct part *part)
+{
+	add_uses(side->reads, &part->usage.reads, part);
+	add_uses(side->writes, &part->usage.writes, part);
+	add_output(side, part);
 }
 
 static struct side new_side(struct unit *unit)
@@ -63,8 +75,18 @@ static bool holds_up_code(const struct part *part)
 	return !part->queued && (part->families & ~(unsigned int)F_SESSION);
 }
 
+static void add_inline_part(struct sharing *s, const struct part *part)
+{
+	if (part->families == F_REQUEST) {
+		list_add(s->unit, &s->requests, (void *)part);
+	} else if (holds_up_code(part)) {
+		add_part(&s->at_hit, part);
+		add_uses(s->at_hit.reads, &part->conditions.reads, part);
+	}
+}
+
 /* stap runs a tapset's probes only if the script uses something from its file. */
-static void add_tapset_parts(const struct program *p, struct side *at_hit)
+static void add_tapset_parts(struct sharing *s, const struct program *p)
 {
 	GHashTable *files = unit_pointer_table(p->unit);
 	const struct declaration *declaration;
@@ -74,17 +96,50 @@ static void add_tapset_parts(const struct program *p, struct side *at_hit)
 		each(declaration, part->usage.reads)
 			g_hash_table_add(files, (void *)declaration->file);
 	}
-	each(part, p->tapset_parts) {
-		if (holds_up_code(part) &&
-		    g_hash_table_contains(files, part->probe->file)) {
-			add_part(at_hit, part);
-			add_uses(at_hit->reads, &part->conditions.reads, part);
+	each(part, p->tapset_parts)
+		if (g_hash_table_contains(files, part->probe->file))
+			add_inline_part(s, part);
+}
+
+bool outrun_by_tapset(const struct program *p, const struct part *part)
+{
+	const struct declaration *global, *written;
+	const struct part *other;
+
+	each(global, part->usage.reads) {
+		if (global->file->origin == FROM_USER || is_at_hit(global))
+			continue;
+		each(other, p->tapset_parts) {
+			if (!holds_up_code(other) ||
+			    other->probe->file != global->file)
+				continue;
+			each(written, other->usage.writes)
+				if (written == global)
+					return true;
 		}
 	}
+	return false;
+}
+
+/* Whether an end probe, which runs after all hits, uses a global of the hits. */
+static bool end_sees_hits(const struct script_plan *script)
+{
+	const struct declaration *global;
+	const struct part *part;
+
+	each(part, script->program->parts) {
+		if (!(part->families & F_SESSION))
+			continue;
+		each(global, part->usage.reads)
+			if (is_at_hit(global))
+				return true;
+	}
+	return false;
 }
 
 static void find_witnesses(struct sharing *s, const struct script_plan *script)
 {
+	bool seen = end_sees_hits(script);
 	const struct fate *fate;
 	const struct plan *plan;
 
@@ -95,6 +150,8 @@ static void find_witnesses(struct sharing *s, const struct script_plan *script)
 			s->inline_probe = fate->part;
 		each(plan, fate->plans) {
 			s->action = s->action ?: plan->action;
+			if (seen && !s->shared_write)
+				s->shared_write = plan->shared_write;
 			s->unchecked_read =
 				s->unchecked_read ?: plan->unchecked_read;
 		}
@@ -106,7 +163,7 @@ bool end_must_be_prompt(const struct script_plan *script)
 	struct sharing s = { 0 };
 
 	find_witnesses(&s, script);
-	return s.inline_probe || s.action || s.unchecked_read;
+	return s.inline_probe || s.action || s.unchecked_read || s.shared_write;
 }
 
 static const char *place_of(struct unit *unit, const struct token *token)
@@ -181,7 +238,9 @@ static const char *name_at(const struct sharing *s, const struct op *op)
 static void note_late_end(const struct sharing *s, struct fate *fate,
 			  const struct plan *plan)
 {
-	const struct op *early = s->action ?: s->unchecked_read;
+	const struct op *early = s->action		   ?:
+					 s->unchecked_read ?:
+							     s->shared_write;
 
 	if (plan->late_exit && (early || s->inline_probe))
 		note(s, fate, blame_of(plan->late_exit),
@@ -202,7 +261,49 @@ static void note_late_end(const struct sharing *s, struct fate *fate,
 			     name_at(s, s->action)));
 }
 
-void check_sharing(const struct script_plan *script)
+static bool shares(const struct side *side, const struct part *part)
+{
+	return first_in(side->writes, &part->usage.reads) ||
+	       first_in(side->reads, &part->usage.writes);
+}
+
+/*
+ * A procfs probe can wait for the bodies of the hits before it.  Hits go on
+ * meanwhile, so that helps only if it uses nothing that they change at the hit.
+ */
+static bool can_wait(const struct sharing *s, const struct part *part)
+{
+	const struct declaration *global;
+
+	each(global, part->usage.reads)
+		if (is_at_hit(global))
+			return false;
+	return !s->unit->request->recorder && !shares(&s->at_hit, part);
+}
+
+/* Returns whether any has to wait. */
+static bool add_requests(struct sharing *s)
+{
+	struct list hasty = { 0 };
+	struct part *part;
+	bool wait = false;
+
+	each(part, s->requests) {
+		if (can_wait(s, part))
+			wait |= shares(&s->queue, part);
+		else
+			list_add(s->unit, &hasty, part);
+	}
+	each(part, hasty)
+		add_part(&s->at_hit, part);
+	each(part, s->requests) {
+		add_uses(s->at_hit.reads, &part->conditions.reads, part);
+		add_output(&s->at_hit, part);
+	}
+	return wait;
+}
+
+void check_sharing(struct script_plan *script)
 {
 	struct unit *unit = script->program->unit;
 	struct sharing s = { .unit = unit,
@@ -214,14 +315,13 @@ void check_sharing(const struct script_plan *script)
 	each(fate, script->fates) {
 		const struct part *part = fate->part;
 
-		if (fate->deferred || part->queued) {
+		if (fate->deferred || part->queued)
 			add_part(&s.queue, part);
-		} else if (holds_up_code(part)) {
-			add_part(&s.at_hit, part);
-			add_uses(s.at_hit.reads, &part->conditions.reads, part);
-		}
+		else
+			add_inline_part(&s, part);
 	}
-	add_tapset_parts(script->program, &s.at_hit);
+	add_tapset_parts(&s, script->program);
+	script->requests_wait = add_requests(&s);
 	find_witnesses(&s, script);
 	each(fate, script->fates) {
 		fate->caveats = (struct list){ 0 };
@@ -235,10 +335,8 @@ void check_sharing(const struct script_plan *script)
 static bool needs_queue(const struct side *queue, const struct part *timer)
 {
 	return (timer->usage.effects & E_BODY) ||
-	       (queue->outputs && outputs(timer)) ||
-	       first_in(queue->writes, &timer->usage.reads) ||
-	       first_in(queue->writes, &timer->conditions.reads) ||
-	       first_in(queue->reads, &timer->usage.writes);
+	       (queue->outputs && outputs(timer)) || shares(queue, timer) ||
+	       first_in(queue->writes, &timer->conditions.reads);
 }
 
 void free_timers(const struct script_plan *script)

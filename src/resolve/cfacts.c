@@ -22,14 +22,21 @@ const struct snapshot snapshots[SNAPSHOT_COUNT] = {
 	{ "jiffies", 8, TYPE_LONG, true, NULL },
 	{ "local_clock_ns", 8, TYPE_LONG, true, NULL },
 	{ "ktime_get_ns", 8, TYPE_LONG, true, NULL },
+	[SNAPSHOT_PROCESS] = { "the process", 8, TYPE_LONG, false,
+			       "dfr_process()" },
 };
 
 static const struct pair pairs[] = {
-	{ "print_regs", "put_regs", 150 },
-	{ "print_backtrace", "put_stack", 1800 },
-	{ "print_backtrace_fileline", "put_stack", 1800 },
-	{ "sprint_backtrace", "put_stack", 1800 },
-	{ "backtrace", "put_stack", 1800 },
+	{ "print_regs", "put_regs", false, 150 },
+	{ "print_backtrace", "put_stack", false, 1800 },
+	{ "print_backtrace_fileline", "put_stack", false, 1800 },
+	{ "sprint_backtrace", "put_stack", false, 1800 },
+	{ "backtrace", "put_stack", false, 1800 },
+	{ "print_ubacktrace", "put_user_stack", true, 1500 },
+	{ "print_ubacktrace_brief", "put_user_stack", true, 1500 },
+	{ "print_ubacktrace_fileline", "put_user_stack", true, 1500 },
+	{ "sprint_ubacktrace", "put_user_stack", true, 1500 },
+	{ "ubacktrace", "put_user_stack", true, 1500 },
 };
 
 struct names {
@@ -368,6 +375,15 @@ int snapshot_index(const struct declaration *function)
 		if (same(function->name, snapshots[i].name))
 			return i;
 	return -1;
+}
+
+/* The runtime shows a body the mappings as they stood at its hit. */
+bool names_user_addresses(const struct declaration *function)
+{
+	return function->file->origin == FROM_STOCK &&
+	       is_one_of(
+		       function->name,
+		       "usymname usymdata usymline usymfile usymfileline umodname");
 }
 
 const struct pair *pair_for(const struct declaration *function)

@@ -21,7 +21,7 @@ static struct term bare(struct term term)
 	while (term.node->kind == N_GUARD ||
 	       (term.node->kind == N_UNARY && same(term.node->text, "!"))) {
 		term.negated ^= term.node->kind == N_UNARY;
-		term.node = kid(term.node, 0);
+		term.node = sure_kid(term.node, 0);
 	}
 	return term;
 }
@@ -64,7 +64,7 @@ bool can_divide(const struct node *statement)
 
 	if (statement->kind != N_IF || kid(statement, 2))
 		return false;
-	whole = bare((struct term){ kid(statement, 0), false });
+	whole = bare((struct term){ sure_kid(statement, 0), false });
 	return whole.node->kind == N_LOGICAL &&
 	       (needs_all(whole) || only_jumps(kid(statement, 1))) &&
 	       find_terms(whole, needs_all(whole), terms, 0) <= MAX_TERMS;
@@ -93,7 +93,8 @@ static struct node *make_if(struct instance *in, const struct node *origin,
 
 void divide(struct instance *in, struct node *statement)
 {
-	struct term whole = bare((struct term){ kid(statement, 0), false });
+	struct term whole =
+		bare((struct term){ sure_kid(statement, 0), false });
 	struct node *result = kid(statement, 1);
 	struct term terms[MAX_TERMS];
 	unsigned int count = find_terms(whole, needs_all(whole), terms, 0);

@@ -11,7 +11,8 @@ struct list callees(const struct library *library, const struct node *call)
 /* Stock aliases call other architectures' functions, in code that stap drops. */
 unsigned int effects_of_unknown(const struct node *call)
 {
-	return E_IMPURE | (call->file->origin == FROM_STOCK ? E_OUTPUT : E_UNKNOWN);
+	return E_IMPURE |
+	       (call->file->origin == FROM_STOCK ? E_OUTPUT : E_UNKNOWN);
 }
 
 static bool is_safe_divisor(const struct node *node)
@@ -196,10 +197,13 @@ static void scan_write(const struct library *library,
 		return;
 	list_add(library->unit, &usage->writes, global);
 	facts = global_of(library, global);
+	facts->for_body |= by && (by->kind == N_KEYS || by->kind == N_TRY ||
+				  same(by->text, "<<<"));
 	if (by && (by->kind == N_ASSIGN || by->kind == N_CREMENT) &&
 	    (!facts->assigned || !same(by->text, "=") ||
 	     kid(by, 1)->kind == N_LITERAL)) {
 		facts->assigned = by;
+		facts->assigned_within = function ? function->body : NULL;
 		facts->assigned_in = function;
 	}
 }
@@ -216,8 +220,10 @@ static void scan_pragmas(const struct library *library, const struct node *c,
 			library,
 			unit_copy(library->unit, at, strcspn(at, " *")),
 			c->file);
-		if (global)
-			list_add(library->unit, globals, global);
+		if (!global)
+			continue;
+		list_add(library->unit, globals, global);
+		global_of(library, global)->for_body = true;
 	}
 }
 
@@ -256,9 +262,10 @@ void scan_usage(const struct library *library, const struct node *node,
 							    array,
 				   NULL, function, usage);
 		each_kid(child, kid(node, 0))
-			scan_write(library, child, NULL, function, usage);
+			scan_write(library, child, kid(node, 0), function,
+				   usage);
 	} else if (node->kind == N_TRY) {
-		scan_write(library, kid(node, 1), NULL, function, usage);
+		scan_write(library, kid(node, 1), node, function, usage);
 	} else if (node->kind == N_EMBEDDED) {
 		scan_embedded(library, node, usage);
 	} else if (node->kind == N_NEXT) {
@@ -281,13 +288,6 @@ void scan_usage(const struct library *library, const struct node *node,
 		scan_usage(library, child, function, usage);
 }
 
-/* These need the process's mappings, so they run whole at the hit. */
-static bool prints_user_symbols(const struct declaration *function)
-{
-	return function->file->origin == FROM_STOCK &&
-	       is_one_of(function->name, "print_usyms print_ustack");
-}
-
 struct summary *summary_of(const struct library *library,
 			   struct declaration *function)
 {
@@ -297,16 +297,17 @@ struct summary *summary_of(const struct library *library,
 	if (summary)
 		return summary;
 	summary = function->summary = NEW(library->unit, struct summary);
-	summary->origin = function->file->origin;
 	snapshot = snapshot_index(function);
 	if (snapshot >= 0) {
 		summary->snapshots = 1U << snapshot;
 		summary->own.effects =
 			snapshots[snapshot].clock ? E_CLOCK : E_SNAPSHOT;
 		summary->own.pinned = true;
-	} else if (prints_user_symbols(function)) {
-		summary->own.effects = E_PRINTS_HIT | E_TEE | E_CLONE |
-				       E_TOKENS | E_FAIL | E_IMPURE;
+	} else if (names_user_addresses(function)) {
+		summary->snapshots = 1U << SNAPSHOT_PROCESS;
+		summary->own.effects =
+			E_COSTLY |
+			(same(function->name, "umodname") ? E_FAIL : 0);
 		summary->own.pinned = true;
 	} else if (function->body->kind == N_EMBEDDED) {
 		summary->own.effects = effects_of_c(function->body, function);
@@ -339,6 +340,37 @@ void close_usage(struct library *library, struct usage *usage)
 	}
 }
 
+unsigned int effects_of_global(const struct library *library,
+			       struct declaration *global, bool written)
+{
+	const struct global *facts = global_of(library, global);
+
+	if (facts->at_hit)
+		return E_CONTEXT | E_SHARED |
+		       (written ? E_HIT_STATE | E_IMPURE : 0);
+	return (facts->changing ? E_GLOBAL : 0) |
+	       (written ? E_GLOBAL_WRITE | E_IMPURE : 0);
+}
+
+void forget_effects(struct library *library)
+{
+	GHashTableIter names;
+	void *overloads;
+
+	g_hash_table_iter_init(&names, library->functions);
+	while (g_hash_table_iter_next(&names, NULL, &overloads)) {
+		const struct declaration *function;
+
+		each(function, *(struct list *)overloads) {
+			if (!function->summary)
+				continue;
+			function->summary->closed = false;
+			function->summary->effects = 0;
+			function->summary->callers.count = 0;
+		}
+	}
+}
+
 static unsigned int effects_with_globals(const struct library *library,
 					 const struct usage *usage)
 {
@@ -348,11 +380,10 @@ static unsigned int effects_with_globals(const struct library *library,
 	if (usage->matches && library->uses_matches)
 		effects |= E_MATCH | E_IMPURE;
 	/* An array may overflow. */
-	if (usage->writes.count)
-		effects |= E_GLOBAL_WRITE | E_FAIL | E_IMPURE;
+	each(global, usage->writes)
+		effects |= effects_of_global(library, global, true) | E_FAIL;
 	each(global, usage->reads)
-		if (global_of(library, global)->changing)
-			effects |= E_GLOBAL;
+		effects |= effects_of_global(library, global, false);
 	return effects;
 }
 

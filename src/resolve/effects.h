@@ -23,31 +23,32 @@ enum effect {
 	E_PRINTS_HIT = 1 << 8, /* it prints what only the hit can see */
 	E_RAW = 1 << 9,	       /* a bad argument could crash it */
 	E_MAYBE_RAW = 1 << 10, /* marked C that hands one to unknown code */
+	E_SHARED = 1 << 11,    /* it uses a global that is kept at the hit */
 
 	/* It is best done at the hit. */
-	E_STAMPED = 1 << 11, /* it logs, with the caller's task, CPU and time */
-	E_TYPED = 1 << 12,   /* a cast, whose type would not reach the body */
+	E_STAMPED = 1 << 12, /* it logs, with the caller's task, CPU and time */
+	E_TYPED = 1 << 13,   /* a cast, whose type would not reach the body */
 
 	/* It belongs in the body. */
-	E_GLOBAL = 1 << 13, /* reads a global that changes */
-	E_GLOBAL_WRITE = 1 << 14,
-	E_OUTPUT = 1 << 15,
-	E_BODY = 1 << 16,
-	E_EXIT = 1 << 17,
+	E_GLOBAL = 1 << 14, /* reads a global that changes */
+	E_GLOBAL_WRITE = 1 << 15,
+	E_OUTPUT = 1 << 16,
+	E_BODY = 1 << 17,
+	E_EXIT = 1 << 18,
 
 	/* It uses what one call leaves in the context for the next. */
-	E_TOKENS = 1 << 18, /* tokenize()'s place */
-	E_MATCH = 1 << 19,  /* the groups of a regular expression */
+	E_TOKENS = 1 << 19, /* tokenize()'s place */
+	E_MATCH = 1 << 20,  /* the groups of a regular expression */
 
 	/* It belongs in neither half. */
-	E_TARGET_WRITE = 1 << 20,
-	E_UNKNOWN = 1 << 21,
+	E_TARGET_WRITE = 1 << 21,
+	E_UNKNOWN = 1 << 22,
 
-	E_FAIL = 1 << 22,   /* it may raise an error */
-	E_RAISES = 1 << 23, /* by error() or abort(), so it is a guard */
-	E_IMPURE = 1 << 24, /* stap keeps it even if its value is unused */
-	E_COSTLY = 1 << 25, /* it formats or loops */
-	E_CLONE = 1 << 26,  /* a function that holds it must be split too */
+	E_FAIL = 1 << 23,   /* it may raise an error */
+	E_RAISES = 1 << 24, /* by error() or abort(), so it is a guard */
+	E_IMPURE = 1 << 25, /* stap keeps it even if its value is unused */
+	E_COSTLY = 1 << 26, /* it formats or loops */
+	E_CLONE = 1 << 27,  /* a function that holds it must be split too */
 };
 
 #define E_HIT_ONLY \
@@ -66,19 +67,25 @@ struct snapshot {
 	const char *c; /* a C expression for it; NULL to call the function */
 };
 
-#define SNAPSHOT_COUNT 15
+#define SNAPSHOT_COUNT 16
+/* No function gives this one: it tells a body whose mappings to look at. */
+#define SNAPSHOT_PROCESS (SNAPSHOT_COUNT - 1)
 extern const struct snapshot snapshots[SNAPSHOT_COUNT];
 
 /* A stock function that is replaced by a pair, one for each half. */
 struct pair {
 	const char *name; /* the body calls our function of the same name */
 	const char *at_hit;
+	bool user;	   /* it is for the user stack */
 	unsigned int cost; /* of the part at the hit, in instructions */
 };
 
 struct global {
 	bool changing; /* a probe other than begin and end writes it */
-	const struct node *assigned; /* some value given to it, for its type */
+	bool for_body; /* it is used in a way that no inline half can */
+	bool at_hit;   /* the inline halves keep it, and no body touches it */
+	/* Some value given to it, for its type, and the code around that. */
+	const struct node *assigned, *assigned_within;
 	const struct declaration *assigned_in;
 };
 
@@ -96,7 +103,6 @@ struct summary {
 	unsigned int effects;
 	uint32_t snapshots;
 	struct list callers;
-	enum origin origin;
 	bool closed, cloned;
 	unsigned int visit;
 	enum type type;
@@ -108,6 +114,7 @@ struct summary {
 unsigned int effects_of_c(const struct node *c,
 			  const struct declaration *function);
 int snapshot_index(const struct declaration *function);
+bool names_user_addresses(const struct declaration *function);
 const struct pair *pair_for(const struct declaration *function);
 
 /* effects.c */
@@ -130,6 +137,10 @@ const struct summary *effects_of(const struct library *library,
 				 struct declaration *function);
 struct global *global_of(const struct library *library,
 			 struct declaration *global);
+unsigned int effects_of_global(const struct library *library,
+			       struct declaration *global, bool written);
+/* Has effects_of() look again, once a global has moved between the halves. */
+void forget_effects(struct library *library);
 
 /* types.c.  TYPE_NONE for no value, or for one of unknown type. */
 enum type type_of(const struct library *library, const struct node *node,

@@ -25,6 +25,7 @@ void refuse(struct instance *in, const struct node *node,
 	message = unit_vprintf(in->unit, format, args);
 	va_end(args);
 	in->obstacle = obstacle;
+	in->refused = node;
 	if (token == blame)
 		fail(in->unit, token, "%s", message);
 	fail(in->unit, blame, "%s (at %s:%u:%u)", message, token->source->name,

@@ -56,7 +56,10 @@ struct instance {
 	bool user_space;
 	struct scope *scope;
 	unsigned int node_count, variable_count, callee_count;
-	enum obstacle obstacle; /* set by refuse() */
+
+	/* Set by refuse(). */
+	enum obstacle obstacle;
+	const struct node *refused;
 };
 
 /* The first four members are set.  Like all below, it may fail(). */

@@ -78,16 +78,33 @@ static void add_route(struct program *p, struct part *part, struct point *point,
 	scan_route(p, route, part);
 }
 
+/* It would see what the half changed after the place where the body failed. */
+static bool handles_errors(const struct part *part)
+{
+	const struct route *leaf;
+
+	each(leaf, part->leaves)
+		if (same(first_component(&leaf->point)->name, "error"))
+			return true;
+	return false;
+}
+
 static void finish_part(struct program *p, struct part *part)
 {
 	struct declaration *declaration;
 
 	scan_usage(&p->library, part->probe->body, NULL, &part->usage);
 	close_usage(&p->library, &part->usage);
-	if (!part->queued && part->families == F_SESSION)
-		return;
-	each(declaration, part->usage.writes)
-		global_of(&p->library, declaration)->changing = true;
+	each(declaration, part->usage.writes) {
+		struct global *global = global_of(&p->library, declaration);
+
+		global->changing |= part->queued || part->families != F_SESSION;
+		if (!global->assigned_within)
+			global->assigned_within = part->probe->body;
+	}
+	each(declaration, part->usage.reads)
+		global_of(&p->library, declaration)->for_body |=
+			part->queued || handles_errors(part);
 }
 
 /* '!' ties the points of a list together, so such a list cannot be divided. */

@@ -122,8 +122,8 @@ static enum type type_of_variable(struct typing *t, const struct node *node,
 		return global->type;
 	inner = (struct place){ .function = global->global->assigned_in,
 				.following = node->text };
-	inner.body = inner.function ? inner.function->body :
-				      global->global->assigned;
+	inner.body =
+		global->global->assigned_within ?: global->global->assigned;
 	return infer(t, global->global->assigned, &inner);
 }
 

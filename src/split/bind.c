@@ -31,8 +31,7 @@ struct memory {
 	/* A loop's, at the top of a turn. */
 	struct levels *entry;
 	const struct doubt *carried;
-	bool escapes; /* only the body can tell when to leave the loop */
-	bool tried;   /* the first block of a try */
+	bool tried; /* the first block of a try */
 };
 
 struct binder {
@@ -126,7 +125,7 @@ static struct crossing cross(struct binder *b, const struct edge *edge)
 		if (crossing.first && f->op->kind == OP_LOOP &&
 		    edge->way != WAY_FAULT && edge->way != WAY_ABORT &&
 		    !(edge->way == WAY_CONTINUE && f->op == edge->leaves))
-			raise_flag(b, &memory_of(b, f->op)->escapes);
+			raise_flag(b, &at(b, f->op)->escapes);
 		if (f->op == edge->leaves)
 			break;
 		if (at(b, f->op)->region) {
@@ -382,10 +381,10 @@ static void carry_doubts(struct binder *b, struct memory *memory)
 	b->changed |= memory->carried != carried;
 }
 
-static void bind_followed(struct binder *b, const struct op *loop)
+static void bind_followed(struct binder *b, const struct op *loop,
+			  const struct op *test)
 {
 	struct memory *memory = memory_of(b, loop);
-	const struct op *test = loop->loop.test;
 
 	cap_levels(&b->locals, assigned_in(&b->locals, loop), COSTLY);
 	if (!memory->entry)
@@ -397,7 +396,7 @@ static void bind_followed(struct binder *b, const struct op *loop)
 	bind_operand(b, loop, test);
 	/* With no end of its own, the loop needs the body to say when to stop. */
 	if (at(b, test)->level == LATE ||
-	    (memory->escapes && test->value->node->kind == N_LITERAL))
+	    (at(b, loop)->escapes && test->value->node->kind == N_LITERAL))
 		raise_flag(b, &at(b, loop)->unfollowed);
 	arrive(b, memory->frame, b->doubts);
 	bind_operand(b, loop, loop->loop.body);
@@ -410,15 +409,16 @@ static void bind_followed(struct binder *b, const struct op *loop)
 static void bind_loop(struct binder *b, const struct op *loop)
 {
 	struct placement *placement = at(b, loop);
+	const struct op *test = loop->loop.test;
 	enum level control = b->control;
 
 	bind_operand(b, loop, loop->loop.start);
 	bind_operand(b, loop, loop->loop.limit);
-	placement->unfollowed |= !loop->loop.test || b->unfollowed;
-	if (placement->unfollowed)
-		bind_unfollowed(b, loop);
+	placement->unfollowed |= !test || b->unfollowed;
+	if (test && !placement->unfollowed)
+		bind_followed(b, loop, test);
 	else
-		bind_followed(b, loop);
+		bind_unfollowed(b, loop);
 	b->control = control;
 	placement->holds &= ~(unsigned int)H_LOOP_JUMP;
 	if (placement->region || (placement->holds & H_REGION))

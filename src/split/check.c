@@ -3,12 +3,19 @@
 #include "split/passes.h"
 
 /* About what an inline probe pays to lock and test a global. */
-#define CHEAP_COST 150
+#define CHEAP_COST 160
 
 unsigned int cost_at_hit(const struct op *op)
 {
 	return op->kind == OP_APPLY && op->apply.pair ? op->apply.pair->cost :
 							op->cost;
+}
+
+/* A global that the halves keep must stay right if the session goes on. */
+static bool outlives_error(const struct split *split, unsigned int effects)
+{
+	return (effects & E_SHARED) && (effects & E_HIT_STATE) &&
+	       split->ir->instance->unit->request->survives_errors;
 }
 
 /*
@@ -22,7 +29,7 @@ enum verdict judge_speculation(const struct split *split, const struct op *op)
 
 	if (!at->doubt)
 		return SPEC_EXACT;
-	if (at->doubt->kind == DOUBT_FATAL)
+	if (at->doubt->kind == DOUBT_FATAL && !outlives_error(split, effects))
 		return effects & (E_HIT_ACTION | E_RAW | E_MAYBE_RAW) ?
 			       SPEC_RISKY :
 			       SPEC_FREE;
@@ -30,6 +37,9 @@ enum verdict judge_speculation(const struct split *split, const struct op *op)
 		return SPEC_UNSAFE;
 	if (effects & E_MAYBE_RAW)
 		return SPEC_RISKY;
+	/* @entry() was paid for on entry, inline too. */
+	if (is_at_word(op->node, "@entry"))
+		return SPEC_FREE;
 	return cost_at_hit(op) > CHEAP_COST ? SPEC_DEAR : SPEC_FREE;
 }
 
@@ -49,6 +59,7 @@ static const char *name_of(const struct checker *c, const struct op *op)
 static void check_speculation(const struct checker *c, const struct op *op)
 {
 	static const char *const obstacles[] = {
+		[DOUBT_FATAL] = "the fault that it may follow",
 		[DOUBT_FAULT] = "the fault that it may follow",
 		[DOUBT_TURN] = "the end of its loop",
 		[DOUBT_GUARD] = "the guard",
@@ -188,6 +199,10 @@ static void check(struct checker *c, const struct op *op)
 			op->kind == OP_TRY;
 	const struct op *operand;
 
+	if (op->kind == OP_LOOP && !op->loop.test &&
+	    (op->loop.start->effects & E_SHARED))
+		refuse(c->in, op->loop.start->node, O_UNSUPPORTED,
+		       "only a body can loop over an array");
 	c->branches += branches;
 	each(operand, op->operands)
 		check(c, operand);

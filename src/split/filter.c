@@ -75,8 +75,12 @@ static void find_filter(struct walker *w, const struct op *choice,
 	}
 	w->kept = kept;
 	for (enum arm arm = ARM_THEN; arm <= ARM_OTHERWISE; arm++) {
+		/* The caller, or what follows the region, may still keep it. */
+		bool ends = dead[arm] && !place.on_spec &&
+			    !(holds(w, arm_of(choice, arm)) & H_RETURN);
+
 		if (keeps[arm] != keeps[arm - 1] ||
-		    ((!dead[arm] || place.on_spec) && w->keeps != w->all_keeps))
+		    (!ends && w->keeps != w->all_keeps))
 			continue;
 		test->rejects = arm;
 		w->paid |= w->guarded;
@@ -157,7 +161,8 @@ static void find_by_kind(struct walker *w, const struct op *op,
 /* A fault must reach the body, which alone knows whether it counts. */
 static void keep_on_fault(struct walker *w, const struct op *op)
 {
-	if (!(holds(w, op) & H_READ) ||
+	/* A test that may fail is a keep to the body, but a filter to the half. */
+	if (!(holds(w, op) & (H_READ | H_KEEP)) ||
 	    !(placement_of(w->split, op)->effects & E_FAIL))
 		return;
 	w->duties[op->number].keep_on_fault = true;

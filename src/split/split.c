@@ -127,10 +127,11 @@ const struct split *split_instance(struct instance *instance,
 
 		split = new_split(ir);
 		/* What may not run on spec needs the half to know of faults. */
-		bind_handler(split, (ir->effects & (E_HIT_ACTION | E_STAMPED |
-						    E_RAW | E_MAYBE_RAW)) ||
-					    (options.stop_at_hit &&
-					     (ir->effects & E_EXIT)));
+		bind_handler(split,
+			     (ir->effects & (E_HIT_ACTION | E_STAMPED | E_RAW |
+					     E_MAYBE_RAW | E_SHARED)) ||
+				     (options.stop_at_hit &&
+				      (ir->effects & E_EXIT)));
 	} while (refine(split));
 	check_placements(split);
 	if (options.stop_at_hit)

@@ -73,6 +73,7 @@ struct placement {
 	bool region;
 	bool ends_region;  /* a jump that the half cannot make */
 	bool unfollowed;   /* a loop whose parts the half runs once each */
+	bool escapes;	   /* a loop that the body may leave before the half */
 	bool prefetch;	   /* a late read whose address the half passes on */
 	struct list saved; /* the locals to restore after this region */
 };

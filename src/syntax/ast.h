@@ -10,9 +10,9 @@
 
 /* The operators of every SystemTap that we support, and our two. */
 #define STATISTICS "@count @sum @min @max @avg @variance @hist_log @hist_linear"
-#define AT_WORDS   \
-	STATISTICS \
-		" @defined @probewrite @const @entry @perf @kregister @uregister @kderef @uderef @late @at_hit"
+#define OTHER_AT_WORDS \
+	"@defined @probewrite @const @entry @perf @kregister @uregister @kderef @uderef @late @at_hit"
+#define AT_WORDS STATISTICS " " OTHER_AT_WORDS
 
 /* After each kind: its text, then its kids.  [A kid] may be NULL. */
 enum node_kind {
@@ -72,6 +72,12 @@ struct node {
 static inline struct node *kid(const struct node *node, unsigned int index)
 {
 	return index < node->kids.count ? node->kids.items[index] : NULL;
+}
+
+/* A kid that every node of its kind has. */
+static inline struct node *sure_kid(const struct node *node, unsigned int index)
+{
+	return node->kids.items[index];
 }
 
 /* Visits the kids that are there. */

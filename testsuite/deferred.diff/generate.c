@@ -16,17 +16,20 @@ enum ending {
 	EXIT_BY_GLOBAL
 };
 
-/* Each prologue sets p to the message and size to a small positive number. */
+/*
+ * Each prologue sets p to the message and size to a small positive number.  On
+ * vfs_write, hundreds of handlers would slow stapio until it lost inline output.
+ */
 static const struct point {
 	const char *point, *prologue;
 	int share;
 } points[] = {
-	{ "kernel.function(\"vfs_write\")",
+	{ "kernel.function(\"write_null\")",
 	  "@only_ours; p = $buf; size = $count", 20 },
 	{ "random.alias", "p = message", 5 },
 	{ "random.filtered", "p = message", 5 },
 	/* @entry() takes long to compile. */
-	{ "kernel.function(\"vfs_write\").return",
+	{ "kernel.function(\"write_null\").return",
 	  "@only_ours; p = @entry($buf); size = $return & 15", 1 },
 };
 

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-DIFF_PROGRAMS = testsuite/deferred.diff/workload testsuite/deferred.diff/generate
+DIFF_PROGRAMS = $(addprefix testsuite/deferred.diff/, \
+	workload workload-stacks workload-stacks.so generate)
+STACKS_COMPILE = $(CC) -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -O2 -g \
+	-fomit-frame-pointer -o $@ $<
 CHECK_PROGRAMS += $(DIFF_PROGRAMS)
 CLEANFILES += testsuite/diff.out testsuite/random.out
 
@@ -12,6 +15,14 @@ diff-programs: all $(DIFF_PROGRAMS)
 testsuite/deferred.diff/workload: testsuite/deferred.diff/workload.c
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -O0 -g -static -pthread -o $@ $<
+
+testsuite/deferred.diff/workload-stacks: testsuite/deferred.diff/stacks.c
+	@mkdir -p $(@D)
+	$(STACKS_COMPILE) -pthread -ldl
+
+testsuite/deferred.diff/workload-stacks.so: testsuite/deferred.diff/stacks-library.c
+	@mkdir -p $(@D)
+	$(STACKS_COMPILE) -shared -fPIC
 
 testsuite/deferred.diff/generate: $(srcdir)/testsuite/deferred.diff/generate.h \
 		$(call sources,testsuite/deferred.diff/generate*.c)

@@ -10,6 +10,7 @@
  * address space until stdin closes.  Scripts know it by WORKLOAD_GID.
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -56,7 +57,7 @@ struct envelope {
 
 static const char motto[] = "this text stays put";
 static long next_serial = 1;
-static int outbox;
+static int outbox, mirror = -1;
 
 static long must(long result, const char *what)
 {
@@ -118,6 +119,8 @@ static long deliver(int fd, struct message *message, long serial)
 
 	message->sent_ns = now_ns();
 	STAP_PROBE3(workload, deliver, message, serial, length);
+	if (mirror >= 0)
+		must(write(mirror, message, length), "/dev/null");
 	return pwrite(fd, message, length, serial);
 }
 
@@ -267,6 +270,12 @@ static void file_scene(void)
 	fd = must(open("outbox", O_RDONLY), "outbox");
 	send_to(fd, "refused");
 	close(fd);
+}
+
+/* From now on each message is also a hit on write_null, which stapio never makes. */
+static void mirror_act(void)
+{
+	mirror = must(open("/dev/null", O_WRONLY), "/dev/null");
 }
 
 static void messages_act(void)
@@ -444,15 +453,42 @@ static void late_act(void)
 	send_with_note("parent", shared_note);
 }
 
+static void stacks_scene(void)
+{
+	char *path;
+
+	must(asprintf(&path, "%s-stacks", program_invocation_name), "asprintf");
+	execl(path, path, NULL);
+	err(1, "%s", path);
+}
+
+static void stacks_act(void)
+{
+	in_child(stacks_scene);
+}
+
+static void opening_scene(void)
+{
+	rename_task("wl-child");
+	create("child");
+}
+
+static void children_act(void)
+{
+	for (int i = 0; i < 200; i++)
+		in_child(opening_scene);
+}
+
 static void play(const char *name)
 {
 	static const struct {
 		const char *name;
 		void (*play)(void);
 	} acts[] = {
-		{ "messages", messages_act }, { "system", system_act },
-		{ "disk", disk_act },	      { "samples", samples_act },
-		{ "late", late_act },
+		{ "mirror", mirror_act },   { "messages", messages_act },
+		{ "system", system_act },   { "disk", disk_act },
+		{ "samples", samples_act }, { "late", late_act },
+		{ "stacks", stacks_act },   { "children", children_act },
 	};
 
 	for (size_t i = 0; i < COUNT(acts); i++) {

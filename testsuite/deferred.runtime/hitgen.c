@@ -203,6 +203,38 @@ static void sleepers(void)
 	run_threads(count, sleep_once);
 }
 
+static void *read_a_byte(void *fd)
+{
+	char byte;
+
+	if (read(*(int *)fd, &byte, 1) != 1)
+		err(1, "read");
+	return NULL;
+}
+
+/* Under realtime=1 on one CPU, each thread is asleep before the next starts. */
+static void crowd(void)
+{
+	pthread_t *threads = calloc(count, sizeof(*threads));
+	pthread_attr_t small;
+	int ends[2];
+
+	if (!threads || pipe(ends) || pthread_attr_init(&small) ||
+	    pthread_attr_setstacksize(&small, 16 * PAGE))
+		err(1, "cannot prepare the threads");
+	for (long i = 0; i < count; i++) {
+		if (pthread_create(&threads[i], &small, read_a_byte, &ends[0]))
+			errx(1, "cannot start thread %ld", i);
+		sched_yield();
+	}
+	for (long i = 0; i < count; i++)
+		if (write(ends[1], "", 1) != 1)
+			err(1, "write");
+	for (long i = 0; i < count; i++)
+		pthread_join(threads[i], NULL);
+	free(threads);
+}
+
 static char *map(int flags, int fd)
 {
 	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, flags, fd, 0);
@@ -286,11 +318,10 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } modes[] = {
-	{ "send", send },	    { "migrate", migrate },
-	{ "baton", baton },	    { "flood", flood },
-	{ "sleep", sleepers },	    { "spin", spin },
-	{ "untouched", untouched }, { "exited", exited },
-	{ "absent", absent },	    { "input", input },
+	{ "send", send },     { "migrate", migrate },	  { "baton", baton },
+	{ "flood", flood },   { "sleep", sleepers },	  { "crowd", crowd },
+	{ "spin", spin },     { "untouched", untouched }, { "exited", exited },
+	{ "absent", absent }, { "input", input },
 };
 
 static void set(const char *argument)

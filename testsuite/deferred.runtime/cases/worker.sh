@@ -80,22 +80,23 @@ case_idle_worker_sleeps() {
 	finish
 }
 
-# The hit's own interrupt queues the work, before hitgen has exited.  A timer
-# would do it later, and on the worker's CPU.
+# The hit only leaves a call, so no later tick of the poll timer may miss it.
 case_lone_hits_run_promptly() {
-	local hit first
+	local hit ticks
 
 	start account
 	for hit in 1 2 3; do
-		trace_on workqueue:workqueue_queue_work \
+		trace_on workqueue:workqueue_queue_work timer:timer_expire_entry \
 			workqueue:workqueue_execute_start sched:sched_process_exit
 		hitgen send stream="$MARK" cpu="$last_cpu"
 		await "the mark" has_marks $hit
 		settles_after_one_hit
-		first=$(grep -Em 1 'queue_work.*\[account\]|process_exit: comm=hitgen' \
-			"$tracing/trace")
-		[[ $first =~ \[00$last_cpu\]\ ..[hH].*queue_work ]] ||
-			fail "hit $hit did not queue the work itself: $first"
+		trace_off
+		ticks=$(awk '
+			/process_exit: comm=hitgen/ { exited = 1 }
+			/timer_expire_entry.*\[account\]/ && /dfr_poll/ { ticks += exited; seen = 1 }
+			/queue_work.*\[account\]/ && seen { print ticks; exit }' "$tracing/trace")
+		expect "ticks from hitgen's exit to the work item" "$ticks" '<=' 1
 	done
 	finish
 }
@@ -122,15 +123,16 @@ yields_to_hitgen() {
 		END { print n + 0 }' "$tracing/trace"
 }
 
-# hitgen naps on the worker's CPU a hundred times, each with bodies queued.
+# hitgen naps on the worker's CPU ten times, each with bodies queued.
 case_worker_yields() {
 	start account
 	trace_on workqueue:workqueue_execute_start workqueue:workqueue_execute_end \
 		sched:sched_switch
-	hitgen send count=1000 work=40000 cpu=0 realtime=1 pause_every=10 pause_ms=1
+	hitgen send count=5000 work=40000 cpu=0 realtime=1 pause_every=500 pause_ms=10
 	trace_off
-	finish
+	# The trace names the work item only while its module is loaded.
 	expect "yields between two bodies" "$(yields_to_hitgen)" '>' 0
+	finish
 }
 
 case_body_has_its_own_budget() {

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Remembers how the stock unwinder stepped from each address.  Stacks repeat, and
+ * to find an address's rule it interprets the CFI, after a linear search if the
+ * program has no index.  Only plain rules are kept: a frame address that is a
+ * register plus a constant, and registers saved at constant distances from it.
+ * Body.
+ */
+#ifndef DFR_REPLAY_UNWIND_RULES_C
+#define DFR_REPLAY_UNWIND_RULES_C
+
+#include <linux/hash.h>
+
+#include "deferred/record/user_stack.h"
+
+#if defined(STP_NEED_UNWIND_DATA) && defined(DFR_USER_STACKS) && !UNW_PC_FROM_RA
+#define DFR_RULE_BITS 12
+
+/* In place of a register's distance. */
+#define DFR_SAME S16_MAX
+#define DFR_NOWHERE S16_MIN
+
+struct dfr_unwind_rule {
+	const struct _stp_module *module; /* NULL in an empty slot */
+	unsigned long address;		  /* from the module's start */
+	s32 frame_offset;
+	u8 frame_register;
+	bool last; /* no frame comes after it */
+	bool call_frame;
+	s16 saved[ARRAY_SIZE(reg_info)];
+};
+
+#define DFR_RULES_SIZE (sizeof(struct dfr_unwind_rule) << DFR_RULE_BITS)
+
+static unsigned long *dfr_register_of(struct unwind_frame_info *info,
+				      int number)
+{
+	return (unsigned long *)info + reg_info[number].offs;
+}
+
+static bool dfr_learn_rule(struct dfr_unwind_rule *rule,
+			   const struct uw_state *state)
+{
+	const struct unwind_reg_state *row = &state->reg[state->stackDepth];
+	size_t i;
+
+	rule->frame_register = row->cfa.reg;
+	rule->frame_offset = row->cfa.off;
+	if (row->cfa_is_expr || rule->frame_offset != row->cfa.off)
+		return false;
+	for (i = 0; i < ARRAY_SIZE(reg_info); i++) {
+		const struct unwind_item *item = &row->regs[i];
+
+		if (!reg_info[i].width || item->where == Same)
+			rule->saved[i] = DFR_SAME;
+		else if (reg_info[i].width != sizeof(long))
+			return false;
+		else if (item->where == Nowhere)
+			rule->saved[i] = DFR_NOWHERE;
+		else if (item->where == Memory &&
+			 abs(item->state.off) < S16_MAX)
+			rule->saved[i] = item->state.off;
+		else
+			return false;
+	}
+	return true;
+}
+
+static bool dfr_apply_rule(const struct dfr_unwind_rule *rule,
+			   struct unwind_frame_info *info,
+			   struct dfr_unwinding *unwinding)
+{
+	unsigned long frame;
+	size_t i;
+	u64 value;
+
+	if (rule->last)
+		return false;
+	frame = *dfr_register_of(info, rule->frame_register) +
+		rule->frame_offset;
+	for (i = 0; i < ARRAY_SIZE(reg_info); i++) {
+		if (rule->saved[i] == DFR_SAME || i == UNW_SP_IDX)
+			continue;
+		value = 0;
+		if (rule->saved[i] != DFR_NOWHERE &&
+		    dfr_read_stack(unwinding, &value, sizeof(long),
+				   frame + rule->saved[i]))
+			return false;
+		*dfr_register_of(info, i) = value;
+	}
+	UNW_SP(info) = frame;
+	info->call_frame = rule->call_frame;
+	return true;
+}
+
+/* Steps to the caller's frame.  False if there is none. */
+static bool dfr_unwind_step(struct context *c, struct dfr_unwinding *unwinding)
+{
+	struct unwind_frame_info *info = &c->uwcontext_user.info;
+	unsigned long pc = UNW_PC(info) - info->call_frame, start;
+	struct _stp_module *module =
+		_stp_umod_lookup(pc, current, NULL, NULL, NULL, NULL);
+	struct dfr_unwind_rule *rule;
+
+	if (!module || (unwinding->stack->process & DFR_PROCESS_COMPAT) ||
+	    stap_find_vma_map_info_user(current, module, &start, NULL, NULL))
+		return !unwind(&c->uwcontext_user, 1);
+	rule = &unwinding->rules[hash_long((unsigned long)module + pc - start,
+					   DFR_RULE_BITS)];
+	if (rule->module == module && rule->address == pc - start)
+		return dfr_apply_rule(rule, info, unwinding);
+
+	rule->module = NULL;
+	rule->address = pc - start;
+	rule->last = unwind(&c->uwcontext_user, 1);
+	rule->call_frame = info->call_frame;
+	/* A failed read says something of this stack, and not of the address. */
+	if (!unwinding->read_failed &&
+	    (rule->last || dfr_learn_rule(rule, &c->uwcontext_user.state)))
+		rule->module = module;
+	return !rule->last;
+}
+#else
+#define DFR_RULES_SIZE 0
+#define dfr_unwind_step(c, unwinding) (!unwind(&(c)->uwcontext_user, 1))
+#endif
+
+#endif

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Cheaper ways for the inline half to get at arguments and entry values. */
+#include "emit/emitter.h"
+
+/* What each stock function makes of a 64-bit task's register. */
+static const struct {
+	const char *names, *shortcut;
+} arguments[] = {
+	{ "int_arg s32_arg", "int_arg" },
+	{ "uint_arg u32_arg", "uint_arg" },
+	{ "long_arg ulong_arg pointer_arg longlong_arg ulonglong_arg s64_arg u64_arg",
+	  "long_arg" },
+};
+
+bool is_outermost(const struct node *node)
+{
+	return !node->binding->scope->function;
+}
+
+/* The stock function still answers wherever the registers are not at hand. */
+static bool print_argument(const struct plan *plan, struct text *text,
+			   const struct node *call)
+{
+	const struct instance *in = plan->instance;
+	const struct declaration *function;
+	struct list functions;
+
+	if (call->kids.count != 1 || kid(call, 0)->kind != N_LITERAL ||
+	    !is_one_of(kid(call, 0)->text, "1 2 3 4 5 6") ||
+	    !same(in->unit->request->arch, "x86_64"))
+		return false;
+	functions = callees(in->library, call);
+	function = functions.count == 1 ? functions.items[0] : NULL;
+	if (!function || function->file->origin != FROM_STOCK)
+		return false;
+	for (size_t i = 0; i < G_N_ELEMENTS(arguments); i++) {
+		if (!is_one_of(call->text, arguments[i].names))
+			continue;
+		putf(text, "(" P "has_args() ? " P "%s(%s) : %s(",
+		     arguments[i].shortcut, kid(call, 0)->text,
+		     is_outermost(call) ? P "settle" : "");
+		print_plain(text, call);
+		put(text, "))");
+		return true;
+	}
+	return false;
+}
+
+static void put_entry_slot(const struct plan *plan, struct text *text,
+			   const char *verb, const struct op *op)
+{
+	mark(text, op->node->token);
+	putf(text, P "%s_number(%u", verb, slot_of(plan, op)->entry_index);
+}
+
+bool print_shortcut(const struct plan *plan, struct text *text,
+		    const struct node *node)
+{
+	const struct op *op = op_of(plan->ir, node);
+
+	if (!op || !slot_of(plan, op)->saved_on_entry)
+		return node->kind == N_CALL && print_argument(plan, text, node);
+	put_entry_slot(plan, text, "saved", op);
+	put(text, ")");
+	return true;
+}
+
+struct saver {
+	struct emitter *e;
+	const struct plan *plan;
+};
+
+static bool print_on_entry(struct text *text, const struct node *node)
+{
+	const struct saver *saver = text->hook_data;
+
+	return print_shortcut(saver->plan, text, node) ||
+	       print_common(saver->e, saver->plan->ir, text, node);
+}
+
+static void print_entry_point(struct text *text, const struct point *returning)
+{
+	struct point point = { 0 };
+	struct component *component;
+
+	each(component, returning->components)
+		if (!is_one_of(component->name, "return maxactive"))
+			list_add(text->unit, &point.components, component);
+	print_point_name(text, &point);
+	put(text, ".call ?");
+}
+
+/* It is never armed: the return probe's own entry handler calls it. */
+void emit_entry_probe(struct emitter *e, const struct plan *plan,
+		      struct role *role)
+{
+	struct saver saver = { e, plan };
+	struct text *text = text_new(e->unit);
+	const struct op *op;
+
+	if (!plan->entry_values.count)
+		return;
+	role->entry = unit_printf(e->unit, P "entry_%u", ++e->point_count);
+	role->entry_numbers = plan->entry_values.count;
+	add_role(e, (struct role){ .name = role->entry,
+				   .kind = "DFR_ENTRY",
+				   .place = role->place,
+				   .stops = role->stops });
+	text->hook = print_on_entry;
+	text->hook_data = &saver;
+	putf(text, "probe %s = ", role->entry);
+	print_entry_point(text, &plan->leaf->point);
+	put(text, " {\n");
+	/* What a fault leaves unsaved reads as nothing, as it does inline. */
+	each(op, plan->entry_values) {
+		put_entry_slot(plan, text, "save", op);
+		put(text, ", 0);\n");
+	}
+	each(op, plan->entry_values) {
+		put_entry_slot(plan, text, "save", op);
+		put(text, ", ");
+		print_node(text, kid(op->node, 0));
+		put(text, ");\n");
+	}
+	putf(text, "}\nprobe %s ? {}\n", role->entry);
+	put_text(e->script, text);
+}
