@@ -37,10 +37,14 @@ script_text() {
 # build_script inline|deferred WORKLOAD: SystemTap's own cache makes this quick
 # the second time.  It is off with -m, so the module keeps its hashed name.
 build_script() {
-	local script=$2 options=() arguments=() folder=$work/modules/$1-$2 module
+	local script=$2 options=() extra=() arguments=() module
+	local folder=$work/modules/$1-$2
 
 	case $2 in
 	reject) script=line folder=$work/modules/$1-line ;;
+	uprobe) arguments=("$out/workload") ;;
+	slow | ustack) extra=(-d "$out/workload") ;;
+	redis-cpu | redis-offcpu) extra=(-d "$(realpath "$REDIS")" --ldd -DMAXBACKTRACE=40) ;;
 	timed-*) script=timed arguments=("${2#*-}") ;;
 	points-*)
 		build_own_modules
@@ -57,7 +61,8 @@ build_script() {
 	fi
 	say "building $1 $2"
 	module=$(cd "$work" && "$stap_deferred" -r "$kernel_build" -p4 \
-		"${options[@]}" -e "$(script_text "$1" "$script")" "${arguments[@]}")
+		"${options[@]}" "${extra[@]}" \
+		-e "$(script_text "$1" "$script")" "${arguments[@]}")
 	mkdir "$folder"
 	(cd "$work" && cp "$module" "$folder")
 }

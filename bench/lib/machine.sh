@@ -72,6 +72,9 @@ measure() {
 	output=$scratch/output log=$scratch/log
 	cp -r "$work/modules" "$work/workload" "$scratch"
 	cd "$scratch" || exit
+	# Under the name that probes on it, and its symbols, were built for.
+	workload=${work%/*}/workload
+	[[ $machine == native ]] || mount --bind "$scratch/workload" "$workload"
 
 	# Readers share the workload's CPU, whose busy time is the whole cost.
 	taskset -pc 0 $$ >/dev/null

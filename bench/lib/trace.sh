@@ -17,7 +17,7 @@ trace() {
 	local tracer=${1//-/_} name value
 
 	rm -rf "$output" "$scratch/report"
-	if ! ("${tracer}_trace" "$2" "$scratch/workload" "$scratch/report" "${@:3}") \
+	if ! ("${tracer}_trace" "$2" "$workload" "$scratch/report" "${@:3}") \
 		&>"$log" || [[ ! -s $scratch/report ]]; then
 		tail -n 20 "$log" >&2
 		die "$1 could not trace $2"
@@ -56,7 +56,7 @@ measure_unprobed() {
 measure_hit() {
 	local size=77 name
 
-	[[ $2 != reject ]] || size=78
+	[[ ! $2 =~ ^(reject|watched|slow)$ ]] || size=78
 	trace_all "$1" "$2" latency "$size" "${3:-1}"
 	for name in median p99 max lone; do
 		report[$name]=$((${report[$name]} - unprobed))

@@ -89,6 +89,37 @@ table cost-tail {
 	} {figure cost {*}$row $column}
 }
 
+set shapes {
+	line "a line"
+	lone "a line, 300 ms after the last"
+	start "latency by `start[tid()]`, both probes"
+	entry "latency by `@entry()`"
+	watched "`if (tid() in watched) print_backtrace()`, not watched"
+	slow "the user stack of slow reads, none slow"
+	ustack "`print_ubacktrace()`"
+	syscall "`syscall.pread`: `name` and `argstr`"
+	uprobe "a line from a uprobe"
+}
+
+table shapes {
+	grid_of "Added to a hit" $::shapes {
+		{deferred median} "**deferred**" {inline median} inline
+		{bpftrace median} bpftrace {deferred estimate} "estimate, deferred"
+		{inline estimate} "estimate, inline"
+	} {figure shapes [lindex $column 0] $row [lindex $column 1]}
+}
+
+table redis {
+	grid_of "Requests a second" {
+		redis-log "a system-call log" redis-latency "a read-latency histogram"
+		redis-cpu "a CPU profile" redis-offcpu "an off-CPU profile"
+	} {
+		{none rate} unprobed {deferred rate} "**deferred**" {inline rate} inline
+		{bpftrace rate} bpftrace {deferred lost} "lost, deferred"
+		{inline lost} "lost, inline" {bpftrace lost} "lost, bpftrace"
+	} {figure redis [lindex $column 0] $row [lindex $column 1]}
+}
+
 table load {
 	grid_of "A line" $::tracers {
 		whole "whole cost of an event" rate "highest rate, events/s"

@@ -3,6 +3,12 @@
 # bpftrace, on a kprobe and on the cheaper fentry trampoline (kfunc), which
 # needs BTF and has no registers to give.
 
+# For a tracepoint it takes the types from BTF, but still opens this one header.
+bpftrace_needs_no_headers() {
+	export BPFTRACE_KERNEL_SOURCE=$scratch/no-headers
+	install -D /dev/null "$BPFTRACE_KERNEL_SOURCE/include/linux/kconfig.h"
+}
+
 # bpftrace_run PROBE COUNT WORKLOAD COMMAND...
 bpftrace_run() {
 	local action
@@ -15,14 +21,23 @@ bpftrace_run() {
 	bpftrace -o "$output" -c "${*:4}" -e "$1 /$2 == 77/ { $action; }"
 }
 
+# A shape with a program of its own in scripts/ names the workload WORKLOAD.
 bpftrace_trace() {
-	bpftrace_run kprobe:vfs_read arg2 "$@"
+	if [[ -f $bench/scripts/$1.bt ]]; then
+		bpftrace_needs_no_headers
+		bpftrace -o "$output" -c "${*:2}" -e "$(sed "s|WORKLOAD|$workload|" "$bench/scripts/$1.bt")"
+	else
+		bpftrace_run kprobe:vfs_read arg2 "$@"
+	fi
 }
 
 bpftrace_arrived() {
 	case $1 in
 	aggregates) sed -n 's/^@by_name\[measured\]: count \([0-9]*\), average 77,.*/\1/p' "$output" ;;
-	backtrace) count_lines '^ +vfs_read\+' ;;
+	start) sed -n 's/^@latency\[measured\]: count \([0-9]*\),.*/\1/p' "$output" ;;
+	slow | ustack) count_lines '^stack$' ;;
+	syscall) count_lines '^pread\([0-9]+, [^,]+, 77, 0\)$' ;;
+	backtrace | watched) count_lines '^ +vfs_read\+' ;;
 	*) count_lines '^[0-9]+ measured [0-9]+ 77$' ;;
 	esac
 }

@@ -10,8 +10,11 @@ stap_trace() {
 stap_arrived() {
 	case $1 in
 	aggregates) awk '$1 == "measured" && $3 == $2 * 77 { print $2 }' "$output" ;;
+	start | entry) awk '$1 == "measured" { print $2 }' "$output" ;;
+	slow | ustack) count_lines ' : sample_reads\+0x' ;;
+	syscall) count_lines '^pread\([0-9]+, 0x[0-9a-f]+, 77, 0\)$' ;;
 	*regs) count_lines 'RDX: 0+4d( |$)' ;;
-	backtrace) count_lines ' : vfs_read\+0x' ;;
+	backtrace | watched) count_lines ' : vfs_read\+0x' ;;
 	*) count_lines '^[0-9]+ measured [0-9]+ 77$' ;;
 	esac
 }
