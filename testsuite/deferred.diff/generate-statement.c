@@ -374,6 +374,29 @@ void attempt(struct scope scope, int count)
 	}
 }
 
+/*
+ * An act that only a way out keeps from running, at about half of the hits.
+ * Among random tests and jumps, few acts are left so exposed.
+ */
+void trap(const struct scope *scope)
+{
+	static const struct {
+		const char *before, *after;
+	} traps[] = {
+		{ "try { g1 += 100 / (hits & 1); ", " } catch { }" },
+		{ "try { if (hits & 1) error(\"odd\"); ", " } catch { }" },
+		{ "for (k = 0; k < 3; k++) { ", "; if (hits & 1) break }" },
+		{ "for (k = 0; k < 3; k++) { if (hits & 1) continue; ", " }" },
+		{ "if (hits & 1) next; ", "" },
+	};
+	int choice = roll(G_N_ELEMENTS(traps));
+
+	put(scope, "\t%s", traps[choice].before);
+	act_statement(scope);
+	put(scope, "%s;\n", traps[choice].after);
+	scope->routine->risky = true;
+}
+
 static void simple_statement(const struct scope *scope)
 {
 	int choice = roll(20);

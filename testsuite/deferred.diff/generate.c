@@ -190,7 +190,9 @@ static void body(int index, enum ending ending)
 
 	if (ending)
 		put_exit(&scope, ending);
-	if (!ending && !roll(6)) {
+	if (!ending && !roll(8)) {
+		trap(&scope);
+	} else if (!ending && !roll(6)) {
 		/* One test stands around all that the body does. */
 		int before = routine.mixed_values;
 

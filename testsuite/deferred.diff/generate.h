@@ -91,6 +91,7 @@ void condition(const struct scope *scope, enum kind kind, int depth);
 
 /* generate-statement.c */
 void filter(const struct scope *scope);
+void trap(const struct scope *scope);
 void attempt(struct scope scope, int count);
 void statements(const struct scope *scope, int count);
 
