@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Procfs probes that share a global with bodies.  modules.sh has the helpers.
 
-read_ran() {
-	cat /proc/systemtap/account/ran >"$out.ran"
+# procfs_shows COUNT
+procfs_shows() {
+	(($(</proc/systemtap/account/ran) == $1))
 }
 
 reset_ran() {
@@ -24,9 +25,9 @@ case_procfs_waits_for_earlier_hits() {
 case_procfs_goes_past_a_stalled_reader() {
 	start -b1 account lines=1 deferred_drain_timeout_ms=1000
 	block_the_worker 0
-	read_ran
+	! procfs_shows 15000 || fail "the worker was not held up"
 	kill -CONT "$pid"
-	await "the backlog to run" eval 'read_ran; (($(<"$out.ran") == 15000))'
+	await "the backlog to run" procfs_shows 15000
 	finish
 	said "^WARNING: deferred: [0-9]+ procfs requests ran ahead.*DEFERRED_DRAIN_TIMEOUT_MS"
 }
