@@ -12,6 +12,7 @@ proc mock_runtime {folder} {
 	common_probe_context.h ""
 	linux/addr-map.c lookup_bad_addr
 	linux/kprobes.c stapkp_init
+	linux/loc2c-runtime.h _stp_deref_nofault_
 	linux/probe_lock.h {stp_lock_probe stp_unlock_probe}
 	linux/runtime.h stp_synchronize_sched
 	linux/runtime_context.h {
