@@ -49,6 +49,19 @@ static void write_c_snapshots(GString *out, const struct plan *plan)
  * with a file of its own, a body is compiled only if one of its inline halves
  * is.
  */
+/* If stap does find such a function, nobody has judged it: stop the compiler. */
+static void forbid_undefined_calls(struct emitter *e, const struct plan *plan)
+{
+	const struct op *op;
+
+	each(op, plan->ir->ops)
+		if (op->kind == OP_APPLY && op->apply.undefined)
+			putf(e->exports,
+			     "%%{\n#define function___global_%s__overload_0 _Pragma(\"GCC error \\\"a deferred probe calls %s(), whose tapset could not be read; wrap the call in @at_hit() or @late()\\\"\") " P
+			     "undefined_%s\n%%}\n",
+			     op->node->text, op->node->text, op->node->text);
+}
+
 void emit_shape(struct emitter *e, const struct plan *plan, unsigned int number)
 {
 	GString *out =
@@ -100,6 +113,7 @@ void emit_shape(struct emitter *e, const struct plan *plan, unsigned int number)
 			       ".randomize(%u) {}\n"
 			       "probe " P "body_%u { " P "run_%u() }\n",
 			       number, number, number, number);
+	forbid_undefined_calls(e, plan);
 }
 
 /*

@@ -109,7 +109,7 @@ static enum urge urge_to_open(const struct lowering *l, const struct op *call,
 	if (!stock && ((effects & E_TEE) ||
 		       (call->apply.snapshots & (1U << SNAPSHOT_PROCESS))))
 		return U_OPEN;
-	if (effects & (E_BODY_ONLY | E_CARRIED))
+	if (effects & (stock ? E_BODY_ONLY : E_BODY_ONLY | E_CARRIED))
 		return U_OPEN;
 	if (l->late &&
 	    (!stock || ((effects & E_USER) && (effects & E_HIT_ONLY))))
@@ -156,6 +156,12 @@ static void lower_call(struct lowering *l, struct op *op)
 
 	lower_kids(l, op);
 	op->effects = effects_of_call(l, op, op->node);
+	/* Most likely a misspelling, which stap explains best. */
+	if (!functions.count && (op->effects & E_UNKNOWN) && !l->late &&
+	    !l->in->unit->request->defer_all) {
+		op->apply.undefined = true;
+		op->effects = E_OUTPUT | E_FAIL | E_IMPURE;
+	}
 	if (only && (op->effects & E_SNAPSHOT) && snapshot_index(only) >= 0) {
 		op->apply.is_snapshot = true;
 		return;

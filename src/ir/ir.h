@@ -60,6 +60,7 @@ struct apply {
 	bool is_snapshot;   /* it is pid() or one of its kin */
 	bool is_exit;	    /* it is exit() or abort() itself */
 	bool late;	    /* it stands under @late */
+	bool undefined;	    /* a call of a function that we have not seen */
 	bool whole;	    /* @at_hit and kin; the operands are its locals */
 	bool unevaluated;   /* @defined, which only asks about its operands */
 	/* The function to open, should an argument be known only in the body. */
