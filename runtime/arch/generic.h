@@ -47,6 +47,13 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	return count;
 }
 
+#define DFR_ARCH_FTRACE_ARGS false
+
+static inline struct pt_regs *dfr_arch_ftrace_regs(void *ftrace_regs)
+{
+	return NULL;
+}
+
 #define DFR_ARCH_ARGUMENTS false
 
 static inline long dfr_arch_argument(const struct pt_regs *regs, int n,

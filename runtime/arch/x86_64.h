@@ -64,6 +64,14 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	return count;
 }
 
+#define DFR_ARCH_FTRACE_ARGS IS_ENABLED(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
+
+/* It has ip, sp, bp, ax, the six arguments, and a cs that means the kernel. */
+static __always_inline struct pt_regs *dfr_arch_ftrace_regs(void *ftrace_regs)
+{
+	return ftrace_regs;
+}
+
 #define DFR_ARCH_ARGUMENTS true
 
 /* The register that passes argument n, from 1 to 6. */

@@ -16,16 +16,20 @@ enum dfr_lane {
 };
 
 struct dfr_cpu {
+	/* What each hit writes. */
 	struct dfr_frame *frame; /* the next free one */
-	struct dfr_account *accounts;
 	int attention; /* enum dfr_attention */
 	bool writing[DFR_LANES];
 	struct dfr_ring lanes[DFR_LANES];
 
+	/* What the worker reads for each, on a line that hits do not write. */
+	struct dfr_account *accounts ____cacheline_aligned;
 	int number;
 	struct dfr_frame *frames; /* NULL if the CPU has no rings */
 	struct dfr_worker *worker;
-	struct irq_work wake, wake_later;
+
+	struct irq_work wake ____cacheline_aligned;
+	struct irq_work wake_later;
 	atomic_long_t lost;
 	long lost_reported;
 	struct dfr_tee *tee; /* while an inline half holds the print buffer */

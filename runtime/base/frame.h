@@ -54,6 +54,7 @@ struct dfr_frame {
 	bool leaving;	   /* the pending error is only a jump */
 	u8 asks;	   /* enum dfr_ask */
 	u16 overflowed_at; /* the id of the first read that did not fit */
+	u16 format_id; /* of the read whose sprintf is to be put off, or 0 */
 	struct dfr_tee *tee;
 	u8 record[DEFERRED_MAXRECORD + 8] __aligned(8);
 	struct context context;

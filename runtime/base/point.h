@@ -4,9 +4,18 @@
 #define DFR_BASE_POINT_H
 
 #include <linux/atomic.h>
+#include <linux/list.h>
 
 #include "deferred/ring/ring.h"
 #include "manifest.h"
+
+/* How the kernel reaches a kprobe's half; see entry/ftrace.c. */
+enum dfr_way {
+	DFR_BY_KPROBE,
+	DFR_OFFERED, /* to ftrace */
+	DFR_BY_FTRACE,
+	DFR_WITHDRAWN, /* from ftrace */
+};
 
 /* One for each entry of stap_probes[], with the same index. */
 struct dfr_point {
@@ -20,7 +29,12 @@ struct dfr_point {
 	const char *pp; /* what pp() gives */
 	void (*handler)(struct context *c);
 	const char *too_large_at; /* the read that last overflowed a record */
+	enum dfr_way way;
+	struct hlist_node by_address;
+	unsigned long address;
+	struct kprobe *kprobe;
 	/* A return probe's; see capture/entry_values.h. */
+	bool system_call;
 	struct dfr_point *entry;
 	u32 entry_offset;
 	atomic_t queued_ticks;

@@ -29,6 +29,9 @@
 #ifndef DEFERRED_ACCOUNTS
 #define DEFERRED_ACCOUNTS 0
 #endif
+#ifndef DEFERRED_FTRACE
+#define DEFERRED_FTRACE 1
+#endif
 #ifndef DEFERRED_NICE
 #define DEFERRED_NICE 0
 #endif
@@ -111,6 +114,10 @@ MODULE_PARM_DESC(deferred_stats, "print the accounts at exit");
 static bool deferred_accounts = DEFERRED_ACCOUNTS;
 module_param(deferred_accounts, bool, 0);
 MODULE_PARM_DESC(deferred_accounts, "print the accounts at exit, for programs");
+
+static bool deferred_ftrace = DEFERRED_FTRACE;
+module_param(deferred_ftrace, bool, 0);
+MODULE_PARM_DESC(deferred_ftrace, "0 enters every function by a kprobe");
 
 static unsigned int deferred_maxtime_ms = DEFERRED_MAXTIME_MS;
 module_param(deferred_maxtime_ms, uint, 0);

@@ -262,12 +262,19 @@ static void dfr_stop(struct dfr_cpu *cpu)
 		dfr_wake(cpu);
 }
 
+/* After a fault, which may have come in the middle of a read. */
+static inline void dfr_end_read(struct dfr_frame *frame)
+{
+	dfr_tee_end(frame);
+	frame->format_id = 0;
+}
+
 static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
 {
 	struct context *c = &frame->context;
 	bool failed = c->last_error && !frame->shape;
 
-	dfr_tee_end(frame);
+	dfr_end_read(frame);
 	if (failed)
 		dfr_fail(frame, c->last_error, dfr_last_statement(c));
 	else if (c->last_error)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Lends the CPU's print buffer to an inline half, for the stock functions that
- * can only print: user backtraces need the process's mappings, which may be
- * gone when the body runs.  What they print goes into the record.
+ * can only print, or that read memory as they do.  What they print goes into the
+ * record.
  */
 #ifndef DFR_CAPTURE_TEE_C
 #define DFR_CAPTURE_TEE_C
@@ -63,20 +63,6 @@ static inline void dfr_tee_put(struct dfr_frame *frame, u32 id)
 		return;
 	to->length = length;
 	memcpy(to->bytes, frame->tee->buf, length);
-}
-
-/* Body. */
-static inline void dfr_tee_print(const struct dfr_printed *printed)
-{
-	unsigned long flags;
-	void *to;
-
-	if (!_stp_print_trylock_irqsave(&flags))
-		return;
-	to = _stp_reserve_bytes(printed->length);
-	if (to)
-		memcpy(to, printed->bytes, printed->length);
-	_stp_print_unlock_irqrestore(&flags);
 }
 
 #endif

@@ -8,6 +8,7 @@
 
 #include <linux/kprobes.h>
 #include <linux/ptrace.h>
+#include <asm/syscall.h>
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/point.h"
@@ -22,20 +23,6 @@
 
 static noinline int enter_kretprobe_common(struct kretprobe_instance *instance,
 					   struct pt_regs *regs, int entry);
-
-/* The stock tables run in parallel, and a kretprobe starts with its kprobe. */
-static __always_inline const struct stap_kprobe_probe *
-dfr_kprobe_of(const struct kprobe *kprobe)
-{
-	return &dfr_kprobes[(const struct stap_kprobe *)kprobe -
-			    dfr_kprobes->kprobe];
-}
-
-static __always_inline struct dfr_point *
-dfr_point_of(const struct stap_kprobe_probe *kprobe)
-{
-	return &dfr_points[kprobe->probe->index];
-}
 
 /* Any context.  The kernel calls it with preemption off. */
 static int dfr_on_return(struct kretprobe_instance *instance,
@@ -86,6 +73,19 @@ static __always_inline bool dfr_save_values(struct dfr_point *point,
 	return true;
 }
 
+/* A system call's function gets only the registers that the task came with. */
+static __always_inline void dfr_save_arguments(unsigned long *args,
+					       struct pt_regs *regs,
+					       bool system_call)
+{
+	int i;
+
+	for (i = 0; i < DFR_ENTRY_ARGS; i++)
+		args[i] = regs_get_kernel_argument(regs, i);
+	if (system_call && args[0] == (unsigned long)task_pt_regs(current))
+		syscall_get_arguments(current, task_pt_regs(current), args);
+}
+
 /* Any context.  Anything but zero tells the kernel not to catch the return. */
 static int dfr_on_entry(struct kretprobe_instance *instance,
 			struct pt_regs *regs)
@@ -94,14 +94,13 @@ static int dfr_on_entry(struct kretprobe_instance *instance,
 	unsigned long *args = DFR_ENTRY_ARGS ? dfr_entry_args(instance) : NULL;
 	const struct stap_kprobe_probe *kprobe;
 	struct dfr_point *point;
-	int i;
 
 	if (unlikely(!probe))
 		return 1;
 	kprobe = dfr_kprobe_of(&probe->kp);
 	point = dfr_point_of(kprobe);
-	for (i = 0; args && i < DFR_ENTRY_ARGS; i++)
-		args[i] = regs_get_kernel_argument(regs, i);
+	if (args)
+		dfr_save_arguments(args, regs, point->system_call);
 	if (point->entry &&
 	    !dfr_save_values(point, instance, regs, probe->kp.addr))
 		return 1;
@@ -190,14 +189,6 @@ static int dfr_register_kretprobe(struct kretprobe *probe)
 			"no room for %d calls of %s, with %zu bytes each; lower -DKRETACTIVE or -DMAXSTRINGLEN",
 			probe->maxactive, point->pp, probe->data_size);
 	return rc;
-}
-
-/* Process context.  The stock code takes 1 to mean that a probe is to wait. */
-static int dfr_register_kprobe(struct kprobe *kprobe)
-{
-	if (dfr_point_of(dfr_kprobe_of(kprobe))->kind == DFR_ENTRY)
-		return 1;
-	return register_kprobe(kprobe);
 }
 
 #endif

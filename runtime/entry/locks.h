@@ -56,8 +56,8 @@ static __always_inline bool dfr_try_lock(const struct stp_probe_lock *lock)
 }
 
 /*
- * As the stock loop, but bounded even under --suppress-time-limits.  That counts
- * on handlers never nesting; two CPUs' nested ones can wait for each other.
+ * As the stock loop, but bounded even under --suppress-time-limits.  The holder may
+ * have been interrupted by code that needs what the waiter's probed code holds.
  */
 static inline bool dfr_wait_for_locks(const struct stp_probe_lock *locks,
 				      unsigned int count)
@@ -82,8 +82,7 @@ static bool dfr_take_locks(const struct dfr_frame *frame,
 			   unsigned int count)
 {
 #ifdef STAP_SUPPRESS_TIME_LIMITS_ENABLE
-	if (frame &&
-	    (frame->outer || _stp_runtime_get_context()->dfr_lock_count))
+	if (frame)
 		return dfr_wait_for_locks(locks, count);
 #endif
 	return stp_lock_probe(locks, count);

@@ -13,6 +13,26 @@
 static struct stap_kprobe_probe *dfr_kprobes;
 static size_t dfr_kprobe_count;
 
+#define dfr_for_each_registered(kprobe)                                     \
+	for (kprobe = dfr_kprobes; kprobe < dfr_kprobes + dfr_kprobe_count; \
+	     kprobe++)                                                      \
+		if (!kprobe->registered_p) {                                \
+		} else
+
+/* The stock tables run in parallel, and a kretprobe starts with its kprobe. */
+static __always_inline const struct stap_kprobe_probe *
+dfr_kprobe_of(const struct kprobe *kprobe)
+{
+	return &dfr_kprobes[(const struct stap_kprobe *)kprobe -
+			    dfr_kprobes->kprobe];
+}
+
+static __always_inline struct dfr_point *
+dfr_point_of(const struct stap_kprobe_probe *kprobe)
+{
+	return &dfr_points[kprobe->probe->index];
+}
+
 /* total is the kernel's count, and *taken how much of it we have seen. */
 static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
 			    enum dfr_cause cause, unsigned long total,
@@ -23,9 +43,9 @@ static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
 
 	*taken = total;
 	/* A miss is charged to every kprobe at its address, armed or not. */
-	if (count && kprobe->probe->cond_enabled)
-		dfr_count_lost(dfr_cpus[DFR_ANY_CPU],
-			       &dfr_points[kprobe->probe->index], cause, count);
+	if (count && kprobe->probe->cond_enabled &&
+	    dfr_point_of(kprobe)->way == DFR_BY_KPROBE)
+		dfr_count_lost(dfr_cpus[DFR_ANY_CPU], dfr_point_of(kprobe), cause, count);
 }
 
 /* Process context.  The kernel's counters are plain integers, so only read. */
@@ -43,7 +63,7 @@ static void dfr_kprobes_collect(void)
 	for (i = 0; i < dfr_kprobe_count; i++) {
 		const struct stap_kprobe_probe *kprobe = &dfr_kprobes[i];
 		struct kretprobe *krp = &kprobe->kprobe->u.krp;
-		struct dfr_point *point = &dfr_points[kprobe->probe->index];
+		struct dfr_point *point = dfr_point_of(kprobe);
 
 		/* A kretprobe starts with its kprobe, so this serves both. */
 		dfr_move_misses(kprobe, DFR_KPROBE_MISS,
@@ -56,15 +76,5 @@ static void dfr_kprobes_collect(void)
 	}
 	mutex_unlock(&module_refresh_mutex);
 }
-
-static int dfr_kprobes_init(struct stap_kprobe_probe *kprobes, size_t count)
-{
-	dfr_kprobes = kprobes;
-	dfr_kprobe_count = count;
-	dfr_collect_kprobe_misses = dfr_kprobes_collect;
-	return stapkp_init(kprobes, count);
-}
-
-#define stapkp_init dfr_kprobes_init
 
 #endif

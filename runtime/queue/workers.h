@@ -33,7 +33,8 @@ struct dfr_worker {
 	unsigned long last_round; /* jiffies */
 	struct completion drained;
 	struct dfr_watchdog watchdog;
-	struct dfr_unwind_rule *rules; /* see replay/unwind_rules.c */
+	struct dfr_unwind_rules *rules; /* see replay/unwind_rules.c */
+	struct dfr_frame_name *names; /* see replay/frame_names.c */
 
 	/* Waiting for the reader. */
 	bool waiting; /* at exit, since relay_moved */

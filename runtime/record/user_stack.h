@@ -31,7 +31,6 @@ struct dfr_user_stack {
 /* A body's unwinding, while it is under way. */
 struct dfr_unwinding {
 	const struct dfr_user_stack *stack;
-	struct dfr_unwind_rule *rules; /* the worker's */
 	/* In the present step. */
 	bool read_failed;
 	bool cut; /* it failed only as that much was not copied */

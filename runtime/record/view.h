@@ -33,7 +33,7 @@ struct dfr_replay {
 	u32 bound;
 	u16 offsets[DFR_SNAPSHOTS];
 	struct dfr_unwinding *unwinding;
-	struct dfr_unwind_rule *rules;
+	struct dfr_worker *worker;
 	/* In a deferred.lost handler. */
 	const struct dfr_gap *gap;
 };

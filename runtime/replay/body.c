@@ -156,7 +156,7 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	replay.output_lost = false;
 	replay.gap = NULL;
 	replay.unwinding = NULL;
-	replay.rules = worker->rules;
+	replay.worker = worker;
 	replay.bound = 0;
 	if (likely(!(record->id & DFR_ID_FAILED))) {
 		replay.tape += point->shape->size;

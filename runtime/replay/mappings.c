@@ -10,7 +10,8 @@
 #ifndef DFR_REPLAY_MAPPINGS_C
 #define DFR_REPLAY_MAPPINGS_C
 
-#include <linux/hashtable.h>
+#include <linux/hash.h>
+#include <linux/rculist.h>
 #include <linux/slab.h>
 
 #include "deferred/base/clock.h"
@@ -37,9 +38,9 @@
 #define DFR_FORGET_AT_ONCE 256
 
 struct dfr_mapping {
-	struct hlist_node by_process; /* oldest first, as in the stock table */
+	struct list_head history;
 	union {
-		struct list_head gone;
+		struct list_head state; /* among the live, and then the gone */
 		struct rcu_head rcu;
 	};
 	unsigned long process, start, end, offset;
@@ -48,16 +49,49 @@ struct dfr_mapping {
 	char path[TASK_FINDER_VMA_ENTRY_PATHLEN];
 };
 
-static DEFINE_HASHTABLE(dfr_mappings, DFR_MAPPING_BITS);
+/* Of the processes with one hash.  Oldest first, as in the stock table. */
+struct dfr_mappings {
+	struct list_head history;
+	struct list_head live; /* so that a change need not walk past the gone */
+	u64 changed;	       /* the stamp of the last change */
+	unsigned long version; /* rises after each */
+	u64 forgotten;	       /* a hit up to here may lack a mapping */
+};
+
+static struct dfr_mappings dfr_mappings[1 << DFR_MAPPING_BITS];
 static DEFINE_RAW_SPINLOCK(dfr_mappings_lock);
 static LIST_HEAD(dfr_gone_mappings); /* in the order in which they went */
 static unsigned int dfr_gone_count;
-static u64 dfr_forgotten_until; /* a hit up to here may lack a mapping */
 static bool dfr_mapping_missed; /* for want of memory, so any hit may */
 
-static struct hlist_head *dfr_mappings_of(unsigned long process)
+static struct dfr_mappings *dfr_mappings_of(unsigned long process)
 {
-	return &dfr_mappings[hash_long(process, DFR_MAPPING_BITS)];
+	return &dfr_mappings[hash_long(process & ~DFR_PROCESS_COMPAT,
+				       DFR_MAPPING_BITS)];
+}
+
+/* With the lock, after a change that took effect at this stamp. */
+static void dfr_mappings_changed(struct dfr_mappings *mappings, u64 stamp)
+{
+	WRITE_ONCE(mappings->changed, stamp);
+	/* Pairs with dfr_mappings_version(), whose caller must see the change. */
+	smp_store_release(&mappings->version, mappings->version + 1);
+}
+
+/*
+ * Body.  Hits that get the same number saw the same mappings in the process.  Zero
+ * if they have changed since this hit.
+ */
+static inline unsigned long
+dfr_mappings_version(const struct dfr_replay *replay, unsigned long process)
+{
+	const struct dfr_mappings *mappings = dfr_mappings_of(process);
+	unsigned long version = smp_load_acquire(&mappings->version);
+
+	if (replay->record.stamp <= READ_ONCE(mappings->changed) ||
+	    READ_ONCE(dfr_mapping_missed))
+		return 0;
+	return version;
 }
 
 /* With the lock.  Frees those that no queued hit can have seen. */
@@ -66,17 +100,19 @@ static void dfr_forget_mappings(void)
 	struct dfr_mapping *mapping, *next;
 	unsigned int most = DFR_FORGET_AT_ONCE;
 
-	list_for_each_entry_safe(mapping, next, &dfr_gone_mappings, gone)
+	list_for_each_entry_safe(mapping, next, &dfr_gone_mappings, state)
 	{
 		if (!most--)
 			break;
 		if (!dfr_bodies_done(mapping->until)) {
 			if (dfr_gone_count <= DFR_MAX_GONE_MAPPINGS)
 				break;
-			WRITE_ONCE(dfr_forgotten_until, mapping->until);
+			WRITE_ONCE(dfr_mappings_of(mapping->process)->forgotten,
+				   mapping->until);
+			smp_wmb(); /* pairs with dfr_mapping_at() */
 		}
-		list_del(&mapping->gone);
-		hlist_del_rcu(&mapping->by_process);
+		list_del(&mapping->state);
+		list_del_rcu(&mapping->history);
 		dfr_gone_count--;
 		kfree_rcu(mapping, rcu);
 	}
@@ -97,6 +133,7 @@ static void dfr_note_mapping(const struct dfr_mapping *model, const char *path)
 {
 	struct dfr_mapping *mapping =
 		kmemdup(model, sizeof(*model), GFP_ATOMIC | __GFP_NOWARN);
+	struct dfr_mappings *mappings = dfr_mappings_of(model->process);
 	unsigned long flags;
 	bool open;
 
@@ -109,9 +146,11 @@ static void dfr_note_mapping(const struct dfr_mapping *model, const char *path)
 	mapping->from = dfr_clock();
 	/* Interrupts are off, so dfr_session_close() waits for us. */
 	open = READ_ONCE(dfr_open);
-	if (open)
-		hlist_add_tail_rcu(&mapping->by_process,
-				   dfr_mappings_of(mapping->process));
+	if (open) {
+		list_add_tail(&mapping->state, &mappings->live);
+		list_add_tail_rcu(&mapping->history, &mappings->history);
+		dfr_mappings_changed(mappings, mapping->from);
+	}
 	raw_spin_unlock_irqrestore(&dfr_mappings_lock, flags);
 	if (!open)
 		kfree(mapping);
@@ -127,7 +166,9 @@ static void dfr_note_change(struct task_struct *task, enum dfr_change change,
 			    unsigned long address, unsigned long new_end)
 {
 	unsigned long flags, process = (unsigned long)task;
-	struct dfr_mapping *mapping;
+	struct dfr_mappings *mappings = dfr_mappings_of(process);
+	struct dfr_mapping *mapping, *next;
+	u64 now;
 
 	if (!DFR_KEEPS_MAPPINGS)
 		return;
@@ -136,9 +177,10 @@ static void dfr_note_change(struct task_struct *task, enum dfr_change change,
 		goto out;
 	/* Not after the change: another thread's hit may be just on its way. */
 	dfr_forget_mappings();
-	hlist_for_each_entry(mapping, dfr_mappings_of(process), by_process)
+	now = dfr_clock();
+	list_for_each_entry_safe(mapping, next, &mappings->live, state)
 	{
-		if (mapping->process != process || mapping->until != U64_MAX)
+		if (mapping->process != process)
 			continue;
 		if (change == DFR_EXTENDED && mapping->end == address) {
 			WRITE_ONCE(mapping->end, new_end);
@@ -146,14 +188,15 @@ static void dfr_note_change(struct task_struct *task, enum dfr_change change,
 		}
 		if (change == DFR_DROPPED ||
 		    (change == DFR_REMOVED && mapping->start == address)) {
-			WRITE_ONCE(mapping->until, dfr_clock());
-			list_add_tail(&mapping->gone, &dfr_gone_mappings);
+			WRITE_ONCE(mapping->until, now);
+			list_move_tail(&mapping->state, &dfr_gone_mappings);
 			dfr_gone_count++;
 			/* Another thread may have mapped the address anew. */
 			if (change == DFR_REMOVED)
 				break;
 		}
 	}
+	dfr_mappings_changed(mappings, now);
 out:
 	raw_spin_unlock_irqrestore(&dfr_mappings_lock, flags);
 }
@@ -227,27 +270,44 @@ static const struct dfr_mapping *dfr_mapping_at(const struct dfr_replay *replay,
 						unsigned long address,
 						void *module)
 {
+	const struct dfr_mappings *mappings = dfr_mappings_of(process);
+	const struct dfr_mapping *mapping, *found = NULL;
 	u64 stamp = replay->record.stamp;
-	const struct dfr_mapping *mapping;
+	bool forgotten;
 
 	if (process & DFR_PROCESS_COMPAT)
 		address = (u32)address;
 	process &= ~DFR_PROCESS_COMPAT;
-	hlist_for_each_entry_rcu(mapping, dfr_mappings_of(process), by_process,
-				 true)
+	list_for_each_entry_rcu(mapping, &mappings->history, history, true)
 	{
 		if (mapping->process != process || stamp < mapping->from ||
 		    stamp > READ_ONCE(mapping->until))
 			continue;
 		if (module ? mapping->module == module :
 			     address >= mapping->start &&
-				     address <= READ_ONCE(mapping->end))
-			return mapping;
+				     address <= READ_ONCE(mapping->end)) {
+			found = mapping;
+			break;
+		}
 	}
-	if (stamp <= READ_ONCE(dfr_forgotten_until) ||
-	    READ_ONCE(dfr_mapping_missed))
+	/* With its first mapping forgotten, a library would get a wrong base. */
+	smp_rmb();
+	forgotten = stamp <= READ_ONCE(mappings->forgotten);
+	if (forgotten || (!found && READ_ONCE(dfr_mapping_missed)))
 		atomic_long_inc(&dfr_unmapped_addresses);
-	return NULL;
+	return forgotten ? NULL : found;
+}
+
+/* The stock code drops a 32-bit process's sign bits only if that is current. */
+static inline unsigned long dfr_address_in_view(unsigned long address)
+{
+	struct dfr_replay *replay;
+	unsigned long process = dfr_process_in_view(&replay);
+
+	if ((process & DFR_PROCESS_COMPAT) && address != (u32)address &&
+	    dfr_mapping_at(replay, process, address, NULL))
+		return (u32)address;
+	return address;
 }
 
 static int dfr_tell_mapping(const struct dfr_mapping *mapping,
@@ -299,18 +359,30 @@ static __maybe_unused int dfr_find_module(struct task_struct *task,
 				start, end, NULL, path, NULL);
 }
 
+/* Before the session opens. */
+static void dfr_mappings_init(void)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(dfr_mappings); i++) {
+		INIT_LIST_HEAD(&dfr_mappings[i].history);
+		INIT_LIST_HEAD(&dfr_mappings[i].live);
+	}
+}
+
 /* The session is closed, and no body runs. */
 static void dfr_mappings_free(void)
 {
-	struct dfr_mapping *mapping;
-	struct hlist_node *next;
-	unsigned int bucket;
+	struct dfr_mapping *mapping, *next;
+	size_t i;
 
-	hash_for_each_safe(dfr_mappings, bucket, next, mapping, by_process)
-	{
-		hash_del(&mapping->by_process);
-		kfree(mapping);
-	}
+	/* The start may have failed before the lists were made. */
+	for (i = 0; i < ARRAY_SIZE(dfr_mappings) && dfr_mappings[i].live.next;
+	     i++)
+		list_for_each_entry_safe(mapping, next,
+					 &dfr_mappings[i].history, history)
+			kfree(mapping);
+	dfr_mappings_init();
 }
 
 #endif

@@ -11,10 +11,14 @@
 
 #include <linux/hash.h>
 
+#include "deferred/queue/workers.h"
 #include "deferred/record/user_stack.h"
+#include "deferred/record/view.h"
+#include "mappings.c"
 
 #if defined(STP_NEED_UNWIND_DATA) && defined(DFR_USER_STACKS) && !UNW_PC_FROM_RA
 #define DFR_RULE_BITS 12
+#define DFR_PLACE_BITS 11
 
 /* In place of a register's distance. */
 #define DFR_SAME S16_MAX
@@ -30,7 +34,19 @@ struct dfr_unwind_rule {
 	s16 saved[ARRAY_SIZE(reg_info)];
 };
 
-#define DFR_RULES_SIZE (sizeof(struct dfr_unwind_rule) << DFR_RULE_BITS)
+/* Where an address of a process lies, while its mappings stay as they are. */
+struct dfr_place {
+	unsigned long process, version, pc;
+	const struct _stp_module *module; /* NULL if it is in none that we know */
+	unsigned long address;		  /* from the module's start */
+};
+
+struct dfr_unwind_rules {
+	struct dfr_unwind_rule rules[1 << DFR_RULE_BITS];
+	struct dfr_place places[1 << DFR_PLACE_BITS];
+};
+
+#define DFR_RULES_SIZE sizeof(struct dfr_unwind_rules)
 
 static unsigned long *dfr_register_of(struct unwind_frame_info *info,
 				      int number)
@@ -93,25 +109,46 @@ static bool dfr_apply_rule(const struct dfr_unwind_rule *rule,
 	return true;
 }
 
+static const struct dfr_place *dfr_place_of(const struct dfr_replay *replay,
+					    unsigned long pc)
+{
+	unsigned long process = replay->unwinding->stack->process, start;
+	unsigned long version = dfr_mappings_version(replay, process);
+	struct dfr_place *place = &replay->worker->rules->places[hash_long(
+		process + pc, DFR_PLACE_BITS)];
+	struct _stp_module *module;
+
+	if (version && place->version == version &&
+	    place->process == process && place->pc == pc)
+		return place;
+	*place = (struct dfr_place){ process, version, pc };
+	module = _stp_umod_lookup(pc, current, NULL, NULL, NULL, NULL);
+	if (module &&
+	    !stap_find_vma_map_info_user(current, module, &start, NULL, NULL)) {
+		place->module = module;
+		place->address = pc - start;
+	}
+	return place;
+}
+
 /* Steps to the caller's frame.  False if there is none. */
 static bool dfr_unwind_step(struct context *c, struct dfr_unwinding *unwinding)
 {
 	struct unwind_frame_info *info = &c->uwcontext_user.info;
-	unsigned long pc = UNW_PC(info) - info->call_frame, start;
-	struct _stp_module *module =
-		_stp_umod_lookup(pc, current, NULL, NULL, NULL, NULL);
+	const struct dfr_place *place =
+		dfr_place_of(c->dfr_body, UNW_PC(info) - info->call_frame);
+	const struct _stp_module *module = place->module;
 	struct dfr_unwind_rule *rule;
 
-	if (!module || (unwinding->stack->process & DFR_PROCESS_COMPAT) ||
-	    stap_find_vma_map_info_user(current, module, &start, NULL, NULL))
+	if (!module || (unwinding->stack->process & DFR_PROCESS_COMPAT))
 		return !unwind(&c->uwcontext_user, 1);
-	rule = &unwinding->rules[hash_long((unsigned long)module + pc - start,
-					   DFR_RULE_BITS)];
-	if (rule->module == module && rule->address == pc - start)
+	rule = &c->dfr_body->worker->rules->rules[hash_long(
+		(unsigned long)module + place->address, DFR_RULE_BITS)];
+	if (rule->module == module && rule->address == place->address)
 		return dfr_apply_rule(rule, info, unwinding);
 
 	rule->module = NULL;
-	rule->address = pc - start;
+	rule->address = place->address;
 	rule->last = unwind(&c->uwcontext_user, 1);
 	rule->call_frame = info->call_frame;
 	/* A failed read says something of this stack, and not of the address. */

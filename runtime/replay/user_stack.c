@@ -11,11 +11,8 @@
 #include "deferred/record/tape.h"
 #include "deferred/record/user_stack.h"
 #include "deferred/record/view.h"
+#include "frame_names.c"
 #include "unwind_rules.c"
-
-#ifdef STP_NEED_UNWIND_DATA
-#include "deferred/stap/compat/symbols.h"
-#endif
 
 /* In a handler.  NULL unless it is a body that is unwinding a user stack. */
 static __maybe_unused struct dfr_unwinding *dfr_unwinding(void)
@@ -48,16 +45,7 @@ static __maybe_unused int dfr_read_copy(u64 *value, size_t size, void *address)
 }
 
 #ifdef STP_NEED_UNWIND_DATA
-/* Prints if text is NULL; otherwise appends to it. */
-static void dfr_print_user_text(char *text, const char *more)
-{
-	if (text)
-		strlcat(text, more, MAXSTRINGLEN);
-	else
-		_stp_print(more);
-}
-
-static void dfr_print_user_frames(struct context *c, char *text, int flags)
+static void dfr_print_user_frames(struct context *c, struct dfr_text *to, int flags)
 {
 	struct unwind_frame_info *info = &c->uwcontext_user.info;
 	struct dfr_unwinding *unwinding = c->dfr_body->unwinding;
@@ -69,11 +57,7 @@ static void dfr_print_user_frames(struct context *c, char *text, int flags)
 	arch_unw_init_frame_info(info, &regs, 0);
 	pc = REG_IP((&regs));
 	do {
-		size_t used = text ? strlen(text) : 0;
-
-		dfr_snprint_addr(c, text ? text + used : NULL,
-				 text ? MAXSTRINGLEN - used : 0, pc, flags,
-				 current);
+		dfr_add_frame(c, to, unwinding->stack->process, pc, flags);
 		if (++depth == MAXBACKTRACE || !dfr_unwind_step(c, unwinding))
 			return;
 		unwinding->cut = unwinding->read_failed = false;
@@ -81,31 +65,32 @@ static void dfr_print_user_frames(struct context *c, char *text, int flags)
 	} while (pc && pc <= TASK_SIZE_MAX - sizeof(long));
 }
 
-/* Body.  flags are the stock _STP_SYM ones. */
+/* Body.  Prints if text is NULL.  flags are the stock _STP_SYM ones. */
 static inline void dfr_print_user_stack(struct context *c,
 					const struct dfr_entry *entry,
 					char *text, int flags)
 {
-	struct dfr_unwinding unwinding = { .rules = c->dfr_body->rules };
+	struct dfr_unwinding unwinding = {};
+	struct dfr_text to = { text };
 	bool named = flags & _STP_SYM_SYMBOL;
 
 	if (!entry)
 		return;
 	if (!entry->size) {
 		if (named) {
-			dfr_print_user_text(text, "<no user backtrace at ");
-			dfr_print_user_text(text, c->probe_point);
+			dfr_add_string(&to, "<no user backtrace at ");
+			dfr_add_string(&to, c->probe_point);
 		}
-		dfr_print_user_text(text, named ? ">\n" : "\n");
+		dfr_add_string(&to, named ? ">\n" : "\n");
 		return;
 	}
 	unwinding.stack = (const void *)entry->data;
 	c->dfr_body->unwinding = &unwinding;
-	dfr_print_user_frames(c, text, flags);
+	dfr_print_user_frames(c, &to, flags);
 	c->dfr_body->unwinding = NULL;
 	if (!unwinding.cut)
 		return;
-	dfr_print_user_text(text, named ? " (cut)\n" : "(cut) ");
+	dfr_add_string(&to, named ? " (cut)\n" : "(cut) ");
 	atomic_long_inc(&dfr_cut_stacks);
 }
 #endif

@@ -61,6 +61,9 @@ struct dfr_ring {
 	/* The reader's. */
 	u32 tail ____cacheline_aligned;
 	u64 tail_stamp;
+	/* Copies, so that reading a record leaves the writer's line alone. */
+	const u8 *reader_data;
+	u32 reader_mask;
 };
 
 /*
@@ -89,8 +92,8 @@ enum dfr_room {
 static inline void dfr_ring_init(struct dfr_ring *ring, u8 *data, u32 size)
 {
 	memset(ring, 0, sizeof(*ring));
-	ring->data = data;
-	ring->mask = size - 1;
+	ring->reader_data = ring->data = data;
+	ring->reader_mask = ring->mask = size - 1;
 }
 
 /* Writer.  If false, ask dfr_ring_room_slow(). */
@@ -178,7 +181,7 @@ static inline void dfr_ring_peek(const struct dfr_ring *ring,
 				 const struct dfr_tag *tags,
 				 struct dfr_record *record)
 {
-	const u32 *start = (u32 *)(ring->data + (ring->tail & ring->mask));
+	const u32 *start = (const u32 *)(ring->reader_data + (ring->tail & ring->reader_mask));
 	const u32 *word = start;
 	u32 tag;
 

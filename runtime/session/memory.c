@@ -10,6 +10,7 @@
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/wake.c"
 #include "deferred/queue/workers.h"
+#include "deferred/replay/frame_names.c"
 #include "deferred/replay/unwind_rules.c"
 #include "deferred/replay/watchdog.c"
 #include "deferred/replay/worker.c"
@@ -124,6 +125,11 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 		if (!worker->rules)
 			return -ENOMEM;
 	}
+	if (DFR_NAMES_SIZE) {
+		worker->names = dfr_alloc(1, DFR_NAMES_SIZE, -1);
+		if (!worker->names)
+			return -ENOMEM;
+	}
 	merge->tags = dfr_tags;
 	merge->sources =
 		dfr_alloc(cpus * DFR_LANES, sizeof(*merge->sources), -1);
@@ -146,11 +152,20 @@ static void dfr_worker_adopt(struct dfr_worker *worker, struct dfr_cpu *cpu)
 				};
 }
 
+/* A CPU's own worker stays on it if it may.  The rest take the allowed in turn. */
+static int dfr_wanted_home(int cpu, int *turn)
+{
+	if (cpumask_test_cpu(cpu, &dfr_allowed_cpus))
+		return cpu;
+	*turn = max(dfr_choose_home(*turn + 1), 0);
+	return *turn;
+}
+
 static int dfr_workers_alloc(void)
 {
 	unsigned int cpus = dfr_per_cpu_order ? 1 : nr_cpu_ids;
 	struct dfr_cpu *cpu;
-	int i;
+	int i, turn = -1;
 
 	dfr_workers = dfr_alloc(dfr_per_cpu_order ? nr_cpu_ids : 1,
 				sizeof(*dfr_workers), -1);
@@ -163,7 +178,7 @@ static int dfr_workers_alloc(void)
 		if (!cpu->frames)
 			continue;
 		if ((dfr_per_cpu_order || !dfr_worker_count) &&
-		    dfr_worker_init(&dfr_workers[dfr_worker_count++], i, cpus))
+		    dfr_worker_init(&dfr_workers[dfr_worker_count++], dfr_wanted_home(i, &turn), cpus))
 			return -ENOMEM;
 		dfr_worker_adopt(&dfr_workers[dfr_worker_count - 1], cpu);
 	}
@@ -203,6 +218,7 @@ static void dfr_memory_free(void)
 		dfr_free(dfr_workers[i].merge.sources);
 		dfr_free(dfr_workers[i].merge.heap);
 		dfr_free(dfr_workers[i].rules);
+		dfr_free(dfr_workers[i].names);
 	}
 	dfr_worker_count = 0;
 	dfr_free(dfr_workers);

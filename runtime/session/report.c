@@ -181,6 +181,15 @@ static void dfr_say_workers(void)
 	}
 }
 
+static void dfr_say_entries(void)
+{
+	unsigned int i, count = 0;
+
+	for (i = 0; i < dfr_point_count; i++)
+		count += dfr_points[i].way >= DFR_BY_FTRACE;
+	dfr_say("points entered by ftrace: %u", count);
+}
+
 /* The bytes that the largest record took in its ring, or 0 if there was none. */
 static u32 dfr_largest_record(void)
 {
@@ -362,6 +371,7 @@ static void dfr_report(enum dfr_give_up unread)
 		total.unrun[DFR_BACKLOG], total.unrun[DFR_ABANDONED],
 		total.unrun[DFR_OVERWRITTEN], total.unrun[DFR_COALESCED]);
 	dfr_say_workers();
+	dfr_say_entries();
 }
 
 #endif

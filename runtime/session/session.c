@@ -38,6 +38,8 @@ static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 	point->handler = handler;
 	point->tag = DFR_TAG_LONG;
 	point->role = role;
+	/* An inline probe has no role, but then it still has the user's name. */
+	point->system_call = role ? role->system_call : !!strstr(name, "syscall.");
 	if (role) {
 		point->kind = role->kind;
 		if (role->kind == DFR_BODY && handler)
@@ -88,6 +90,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_for_each_cpu(cpu, i)
 		if (cpu->frames)
 			per_cpu(dfr_this_cpu, i) = cpu;
+	dfr_mappings_init();
 	dfr_keep_readers_bound();
 	dfr_keep_exit_from_readers();
 	dfr_catch_control_close();

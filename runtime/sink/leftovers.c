@@ -11,6 +11,7 @@
 #include <linux/fs.h>
 #include <linux/poll.h>
 
+#include "deferred/stap/compat/control_file.h"
 #include "reader.c"
 
 #define DFR_STDERR 2
@@ -82,13 +83,10 @@ static int dfr_control_close(struct inode *inode, struct file *file)
 	return _stp_ctl_close_cmd(inode, file);
 }
 
-/* Once, when the transport is up.  It serves through debugfs or procfs. */
+/* Once, when the transport is up. */
 static void dfr_catch_control_close(void)
 {
-	WRITE_ONCE(_stp_ctl_fops_cmd.release, dfr_control_close);
-#ifdef STAPCONF_PROC_OPS
-	WRITE_ONCE(_stp_ctl_proc_ops_cmd.proc_release, dfr_control_close);
-#endif
+	DFR_SET_CONTROL_OPERATION(release, dfr_control_close);
 }
 
 #endif

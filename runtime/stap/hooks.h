@@ -17,8 +17,12 @@
 #include "deferred/entry/handler.h"
 #include "deferred/entry/locks.h"
 #include "deferred/record/departed.h"
+#include "deferred/record/formats.h"
+#include "deferred/replay/backtrace.c"
+#include "deferred/replay/mappings.c"
 #include "deferred/replay/user_stack.c"
 #include "deferred/session/session.c"
+#include "deferred/sink/print.h"
 #include "deferred/stap/compat/budget.h"
 #include "deferred/stap/compat/merged.h"
 #include "deferred/stap/compat/strlcpy.h"
@@ -109,12 +113,15 @@ static const struct dfr_no_holder {
 
 #define _stp_kmod_sec_lookup(address, section) \
 	dfr_module_at(DFR_CONTEXT, address, section)
-#define _stp_snprint_addr(text, room, address, flags, ...) ({		\
+#define _stp_snprint_addr(text, room, address, flags, task, ...) ({	\
+	struct task_struct *dfr_task = (task);				\
 	unsigned long dfr_address = (address);				\
 									\
+	if (dfr_task)							\
+		dfr_address = dfr_address_in_view(dfr_address);		\
 	_stp_snprint_addr(text, room, dfr_address,			\
 			  dfr_symbol_flags(DFR_CONTEXT, dfr_address, flags), \
-			  __VA_ARGS__);					\
+			  dfr_task, ##__VA_ARGS__);			\
 })
 
 /*

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Stands in for the stock file, which raises the fault of a %m or %M in the
- * CPU's stock context, whoever is printing.  It is also slow to measure a number.
+ * CPU's stock context, whoever is printing.  It is also slow with numbers.
  */
 #ifdef STAP_DEFERRED
 static struct context *dfr_running_context(void);
@@ -9,8 +9,9 @@ static struct context *dfr_running_context(void);
 #include "stock-vsprintf.c"
 #undef _stp_runtime_get_context
 
-#include "deferred/sink/decimal.h"
+#include "deferred/sink/numbers.h"
 #define number_size(...) dfr_number_size(__VA_ARGS__)
+#define number(to, end, ...) dfr_number(to, end, __VA_ARGS__)
 #else
 #include "stock-vsprintf.c"
 #endif

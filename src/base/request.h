@@ -32,6 +32,7 @@ struct translate_request {
 	bool unoptimized;	 /* -u */
 	bool skips_prologues;	 /* -P */
 	bool survives_errors;	 /* --suppress-handler-errors, or -DMAXERRORS */
+	bool stacks_fit_strings; /* MAXSTRINGLEN holds MAXBACKTRACE addresses */
 	bool defer_all;
 	bool recorder;
 };

@@ -63,6 +63,22 @@ static const struct diagnosis {
 		},
 	},
 	{
+		{ "-DDEFERRED_FIX_LONG_PATHS",
+		  "a library with a long path is not forgotten when it is unloaded" },
+		{
+			{ RUNTIME, "vma.c", HAS, "strcmp(ori_path" },
+		},
+	},
+	{
+		{ "-DDEFERRED_FIX_RT_MAPPINGS",
+		  "libraries are misplaced, since PREEMPT_RT reverses the reports of an mmap" },
+		{
+			{ RUNTIME, "stp_utrace.c", HAS,
+			  "#define STP_UTRACE_USE_TASK_WORK_QUEUE" },
+			{ KERNEL, ".config", HAS, "\nCONFIG_PREEMPT_RT=y" },
+		},
+	},
+	{
 		{ "-DDEFERRED_FIX_UPROBES",
 		  "no module loads, since the kernel changed how uprobes are registered" },
 		{

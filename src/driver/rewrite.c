@@ -9,16 +9,31 @@
 
 #include <stdio.h>
 
-/* Whether some -D option starts like this. */
-static bool defines(const struct options *options, const char *start)
+/* What follows start in the last -D option that has it, or NULL. */
+static const char *defines(const struct options *options, const char *start)
 {
+	const char *rest = NULL;
+
 	for (guint i = 0; i < options->given->len; i++) {
 		const struct stap_option *option = options->given->pdata[i];
 
 		if (option->id == 'D' && g_str_has_prefix(option->value, start))
-			return true;
+			rest = option->value + strlen(start);
 	}
-	return false;
+	return rest;
+}
+
+static bool stacks_fit_strings(const struct options *options)
+{
+	guint64 frames, length;
+
+	return g_ascii_string_to_unsigned(defines(options, "MAXBACKTRACE=") ?:
+						  "20",
+					  10, 0, G_MAXINT, &frames, NULL) &&
+	       g_ascii_string_to_unsigned(defines(options, "MAXSTRINGLEN=") ?:
+						  "512",
+					  10, 0, G_MAXINT, &length, NULL) &&
+	       (frames + 1) * sizeof("0xffffffffffffffff") <= length;
 }
 
 static void fill_request(struct job *job)
@@ -43,6 +58,7 @@ static void fill_request(struct job *job)
 		.unoptimized = options_find(options, 'u'),
 		.skips_prologues = options_find(options, 'P') ||
 				   options_find(options, OPT_PROLOGUES),
+		.stacks_fit_strings = stacks_fit_strings(options),
 		.defer_all = options->ours.defer_all,
 		.survives_errors = options_find(options, OPT_SUPPRESS_ERRORS) ||
 				   defines(options, "MAXERRORS="),

@@ -22,6 +22,8 @@ static void print_fetch(struct text *text, const struct op *capture,
 		putf(text, P "check(%u, %u)", field->id, field->loop);
 	else if (!field->type)
 		putf(text, P "print(%u, %u)", field->id, field->loop);
+	else if (field->unformatted)
+		putf(text, P "get_format(%u, %u)", field->id, field->loop);
 	else if (field->type == TYPE_STRING)
 		putf(text, P "get_string(%u, %u)", field->id, field->loop);
 	else if (field->loop)
@@ -248,6 +250,7 @@ unsigned int emit_body(struct emitter *e, const struct plan *plan)
 	emit_shape(e, plan, number);
 	e->bound |= plan->bound;
 	e->user_stacks |= plan->has_user_stacks;
+	e->formats |= plan->has_formats;
 	e->loops |= plan->has_loops;
 	e->late_user_reads |= plan->holds_mm;
 	return number;

@@ -13,7 +13,7 @@ struct role {
 	const char *kind; /* one of the runtime's enum dfr_kind */
 	unsigned int body;
 	const struct token *place;
-	bool stops;
+	bool stops, by_ftrace, system_call;
 	/* A return probe's: the probe that saves its entry values, and those. */
 	const char *entry;
 	unsigned int entry_numbers;
@@ -32,7 +32,7 @@ struct emitter {
 	unsigned int body_count, half_count, point_count, export_count;
 	uint32_t bound;
 	bool many_routes; /* compile time then counts for more than speed */
-	bool ticks, late_user_reads, loops, user_stacks, requests_wait;
+	bool ticks, late_user_reads, loops, user_stacks, formats, requests_wait;
 };
 
 /* half.c.  Functions go to the script; the result is the handler's block. */

@@ -98,6 +98,8 @@ static void begin_put(struct half *half, const struct field *field)
 	mark(half->text, field->place);
 	if (!field->stored)
 		putf(half->text, P "put_nothing(%u, ", field->id);
+	else if (field->unformatted)
+		putf(half->text, P "begin_format(%u);\n" P "end_format(", field->id);
 	else if (field->type == TYPE_STRING)
 		putf(half->text, P "put_string(%u, ", field->id);
 	else if (field->loop)

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #define MAX_NAME 80
+#define MAX_FORMATS 4096
 
 /*
  * Every byte that could end the string, the macro or the embedded C is escaped.
@@ -90,8 +91,8 @@ static void write_roles(struct emitter *e, GString *out)
 	g_string_append(out, "#define DFR_ROLES");
 	each(role, e->roles) {
 		g_string_append_printf(
-			out, " \\\n\t{ %s, %u, %d, %u, \"%s\", \"%s\", \"",
-			role->kind, role->body, role->stops,
+			out, " \\\n\t{ %s, %u, %d, %d, %d, %u, \"%s\", \"%s\", \"",
+			role->kind, role->body, role->stops, role->by_ftrace, role->system_call,
 			role->entry_numbers, role->entry ?: "", role->name);
 		write_place(out, role->place);
 		g_string_append_c(out, ',');
@@ -144,6 +145,17 @@ static void write_locations(struct emitter *e, GString *out)
 	g_string_append_c(out, '\n');
 }
 
+/* For runtime/record/formats.h.  With more formats, the rest run at the hit. */
+static void write_sprintf_macros(GString *out)
+{
+	g_string_append(out, "#define DFR_SPRINTF(name, c) name(c)\n");
+	for (int i = 1; i <= MAX_FORMATS; i++)
+		g_string_append_printf(
+			out,
+			"#define stp_sprintf_%d(c) DFR_SPRINTF(stp_sprintf_%d, c)\n",
+			i, i);
+}
+
 void write_manifest(struct emitter *e, GString *out)
 {
 	g_string_append_printf(out,
@@ -162,6 +174,8 @@ void write_manifest(struct emitter *e, GString *out)
 	if (e->user_stacks || (e->bound & (1U << SNAPSHOT_PROCESS)))
 		g_string_append_printf(out, "#define DFR_PROCESS_SNAPSHOT %d\n",
 				       SNAPSHOT_PROCESS);
+	if (e->formats)
+		write_sprintf_macros(out);
 	write_roles(e, out);
 	write_locations(e, out);
 }

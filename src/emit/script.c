@@ -50,6 +50,26 @@ static void define_route(struct emitter *e, const struct route *route,
 	put_text(e->script, text);
 }
 
+/* plans starts with those of the route's leaves, which share the role. */
+static void describe_entry(struct role *role, const struct route *route,
+			   void *const *plans, struct unit *unit)
+{
+	struct list leaves = { 0 };
+
+	collect_leaves(unit, (struct route *)route, &leaves);
+	role->by_ftrace = true;
+	for (unsigned int i = 0; i < leaves.count; i++) {
+		const struct plan *plan = plans[i];
+
+		role->by_ftrace &= plan->mechanism != BY_KPROBE;
+		for (const struct route *above = plan->leaf; above;
+		     above = above->parent)
+			role->system_call |= g_str_has_suffix(
+				first_component(&above->point)->name,
+				"syscall");
+	}
+}
+
 /* The manifest lists an inline half under the name of its outermost alias. */
 static void emit_deferred(struct emitter *e, const struct fate *fate)
 {
@@ -71,6 +91,7 @@ static void emit_deferred(struct emitter *e, const struct fate *fate)
 				     .place = part->probe->token,
 				     .stops = fate->stops_at_hit };
 
+		describe_entry(&role, route, plans, e->unit);
 		e->ticks |= tick;
 		emit_entry_probe(e, *plans, &role);
 		add_role(e, role);
@@ -139,10 +160,13 @@ static void emit_cloned_if_called(struct emitter *e, const struct list *cloned,
 	const struct mark *place;
 
 	each(function, *cloned) {
+		/* A call does not show here which overload it is of. */
 		if (g_hash_table_contains(from_tapsets, function) ||
-		    !g_hash_table_insert(waiting, (char *)function->name,
-					 function))
+		    g_hash_table_contains(waiting, function->name))
 			print_declaration(e->script, function);
+		else
+			g_hash_table_insert(waiting, (char *)function->name,
+					    function);
 	}
 	/* The marks grow as we go. */
 	each(place, e->script->marks) {

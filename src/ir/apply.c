@@ -53,6 +53,14 @@ static unsigned int effects_of_call(struct lowering *l, struct op *op,
 	return with_carried(l, effects);
 }
 
+/* The stand-ins for these take the frames from the text of a backtrace. */
+static bool has_no_stand_in(const struct lowering *l, const char *name)
+{
+	return is_one_of(name, "caller callers ucallers") &&
+	       (!l->in->unit->request->stacks_fit_strings ||
+		l->opening.whole_user_stacks);
+}
+
 /*
  * Some stock functions do both halves' work in C; our tapset has them in
  * script.
@@ -61,7 +69,8 @@ static struct declaration *openable(const struct lowering *l,
 				    const struct node *call,
 				    struct declaration *function)
 {
-	if (function->file->origin == FROM_STOCK) {
+	if (function->file->origin == FROM_STOCK &&
+	    !has_no_stand_in(l, function->name)) {
 		struct list stand_ins = library_functions(
 			l->in->library,
 			unit_printf(l->in->unit, STAND_IN "%s", function->name),

@@ -114,12 +114,58 @@ static void find(struct plan *plan, const struct op *op, bool said)
 		find(plan, operand, said);
 }
 
+/* Nothing says that such C gives the same at each call. */
+static bool calls_own_c(const struct plan *plan, const struct node *node)
+{
+	const struct declaration *function;
+	struct list functions;
+
+	if (node->kind != N_CALL)
+		return node->kind == N_EMBEDDED &&
+		       node->file->origin == FROM_USER;
+	functions = callees(plan->instance->library, node);
+	each(function, functions)
+		if (function->file->origin == FROM_USER &&
+		    function->body->kind == N_EMBEDDED)
+			return true;
+	return false;
+}
+
+/* loop is the innermost around op whose parts the half runs once each. */
+static void find_frozen(struct plan *plan, const struct op *op,
+			const struct op *loop, bool tested)
+{
+	const struct op *operand;
+
+	if (loop && op->kind == OP_APPLY && !op->apply.late &&
+	    ((tested && loop->loop.test && (op->effects & E_CLOCK)) ||
+	     (placement_of(plan->split, op)->home == HOME_HIT &&
+	      calls_own_c(plan, op->node))))
+		note_change(
+			plan, op,
+			unit_printf(
+				plan->instance->unit,
+				"%s is evaluated once, at the hit, as only the body can follow the loop at line %u, so it gives the same at every turn; call it before the loop, or wrap it in @late()",
+				describe(plan->instance->unit, op->node),
+				blame_of(loop)->line));
+	each(operand, op->operands) {
+		bool enters = op->kind == OP_LOOP &&
+			      placement_of(plan->split, op)->unfollowed &&
+			      operand != op->loop.start &&
+			      operand != op->loop.limit;
+
+		find_frozen(plan, operand, enters ? op : loop,
+			    tested || op->kind == OP_TEST);
+	}
+}
+
 void find_caveats(struct plan *plan)
 {
 	static const char overrun[] =
 		"only the body can tell when to leave this loop, so the reads of all its turns are hoisted, and may fill the record; end it by values from the hit, or leave this probe inline";
 
 	find(plan, plan->ir->root, false);
+	find_frozen(plan, plan->ir->root, NULL, false);
 	if (plan->overrun)
 		note(plan, plan->overrun, overrun, overrun, O_COST);
 	if (plan->estimate.culprit)

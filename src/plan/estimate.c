@@ -13,6 +13,7 @@
 #define RECORD 60
 #define FIXED_FIELD 4
 #define TAPE_FIELD 80
+#define RAW_FORMAT 200
 #define MAX_COST 1000000000LL
 
 struct cost {
@@ -23,19 +24,11 @@ struct cost {
 };
 
 /* What the kernel takes to reach any handler. */
-static unsigned int cost_of_mechanism(const struct plan *plan)
-{
-	const struct component *component;
-	unsigned int cost = 160;
-
-	each(component, plan->leaf->point.components) {
-		if (is_one_of(component->name, "trace timer perf"))
-			cost = 80;
-		if (same(component->name, "return"))
-			cost += 290;
-	}
-	return plan->instance->user_space ? cost + 1500 : cost;
-}
+static const unsigned int mechanism_costs[] = {
+	[BY_OTHER] = 160,     [BY_FTRACE] = 60,	     [BY_KPROBE] = 160,
+	[BY_KRETPROBE] = 450, [BY_TRACEPOINT] = 80,  [BY_INTERRUPT] = 80,
+	[BY_UPROBE] = 1660,   [BY_URETPROBE] = 1950,
+};
 
 static void add(struct cost *sum, struct cost more, int64_t times)
 {
@@ -78,6 +71,8 @@ static struct cost own_cost(const struct plan *plan, const struct op *op,
 		cost.half = cost_at_hit(op);
 	if (slot_of(plan, op)->saved_on_entry)
 		cost.half -= ENTRY_VALUE - SAVED_ENTRY_VALUE;
+	if (field && field->unformatted)
+		cost.half = RAW_FORMAT;
 	if (field && field->stored)
 		cost.half +=
 			field->width && !field->loop ? FIXED_FIELD : TAPE_FIELD;
@@ -130,12 +125,12 @@ static struct cost cost_below(const struct plan *plan, const struct op *op,
 void estimate_cost(struct plan *plan)
 {
 	struct cost cost = cost_below(plan, plan->ir->root, false);
-	unsigned int mechanism = cost_of_mechanism(plan);
-	int64_t half = mechanism + HALF_ENTRY +
+	enum mechanism mechanism = plan->mechanism;
+	int64_t half = mechanism_costs[mechanism] + HALF_ENTRY +
 		       (plan->ir->effects & E_SHARED ? HALF_LOCKS : 0) +
 		       (plan->split->keeps ? RECORD : 0);
 	int64_t undeferred =
-		mechanism + INLINE_ENTRY +
+		mechanism_costs[mechanism == BY_FTRACE ? BY_KPROBE : mechanism] + INLINE_ENTRY +
 		(plan->ir->effects & (E_GLOBAL | E_GLOBAL_WRITE | E_SHARED) ?
 			 INLINE_LOCKS :
 			 0);

@@ -14,7 +14,9 @@ static void write_place(GString *out, const struct token *token)
 static void write_field(GString *out, const struct field *field)
 {
 	g_string_append_printf(out, "  at the hit: %s (", field->name);
-	if (field->stored && !field->width)
+	if (field->unformatted)
+		g_string_append(out, "8 bytes a variable");
+	else if (field->stored && !field->width)
 		g_string_append(out, "variable size");
 	else
 		g_string_append_printf(out, "%u byte%s", field->width,
@@ -33,6 +35,23 @@ static unsigned int rounded(unsigned int cost)
 	return (cost + unit / 2) / unit * unit;
 }
 
+static void write_mechanism(GString *out, const struct plan *plan)
+{
+	static const char *const names[] = {
+		[BY_OTHER] = "SystemTap's own mechanism",
+		[BY_FTRACE] = "ftrace, or a kprobe where that cannot reach",
+		[BY_KPROBE] = "a kprobe, as ",
+		[BY_KRETPROBE] = "a kretprobe",
+		[BY_TRACEPOINT] = "a tracepoint",
+		[BY_INTERRUPT] = "a timer or a counter",
+		[BY_UPROBE] = "a uprobe",
+		[BY_URETPROBE] = "a uretprobe",
+	};
+
+	g_string_append_printf(out, "  entered by: %s%s\n",
+			       names[plan->mechanism], plan->why_kprobe ?: "");
+}
+
 static void explain_handler(GString *out, const struct plan *plan)
 {
 	const struct route *named = named_route(plan->leaf) ?: plan->leaf;
@@ -49,6 +68,7 @@ static void explain_handler(GString *out, const struct plan *plan)
 		g_string_append_printf(
 			out, "  if it resolves to: %s\n",
 			point_to_string(unit, &plan->leaf->point));
+	write_mechanism(out, plan);
 	each(filter, plan->filters)
 		g_string_append_printf(out, "  filter: %s (%s rejects)\n",
 				       filter->test,

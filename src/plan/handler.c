@@ -58,10 +58,14 @@ static void note_endings(struct plan *plan, const struct op *op)
 		note_first(&plan->late_exit, op,
 			   edge->way == WAY_EXIT &&
 				   !duty_of(plan->split, op)->stops);
-		note_first(&plan->late_fault, op,
-			   edge->way == WAY_FAULT &&
-				   edge->leaves == plan->ir->root &&
-				   (at->home != HOME_HIT || at->doubt));
+		if (edge->way != WAY_FAULT || edge->leaves != plan->ir->root ||
+		    (at->home == HOME_HIT && !at->doubt))
+			continue;
+		note_first(&plan->late_fault, op, true);
+		note_first(&plan->late_error, op,
+			   (op->effects & E_RAISES) &&
+				   op->node->file->origin == FROM_USER &&
+				   is_one_of(op->node->text, "error assert"));
 	}
 }
 
@@ -110,6 +114,7 @@ static void run_stages(void *data)
 		place_entry_values(plan);
 	each(op, plan->ir->ops)
 		survey(plan, op);
+	choose_mechanism(plan);
 	estimate_cost(plan);
 	find_caveats(plan);
 	job->plan = plan;

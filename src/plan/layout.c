@@ -175,6 +175,11 @@ static void place_capture(struct layout *l, const struct op *op)
 		return;
 	l->plan->has_user_stacks |=
 		op->kind == OP_APPLY && op->apply.pair && op->apply.pair->user;
+	field->unformatted =
+		op->node->kind == N_TARGET && !op->node->kids.count &&
+		is_one_of(op->node->text, "$$parms $$vars $$locals $$return") &&
+		!duty_of(l->split, op)->wanted;
+	l->plan->has_formats |= field->unformatted;
 	if (field->type == TYPE_LONG)
 		field->width = width_of(op->node);
 	if (field->width && !l->loop)

@@ -24,6 +24,7 @@ struct field {
 	unsigned int offset; /* if it has a width, and is in no loop */
 	unsigned int width;  /* 0 if its size varies */
 	bool stored;	     /* if not, only its fault can matter to the body */
+	bool unformatted; /* $$parms or its kin, of which the body makes text */
 };
 
 struct filter {
@@ -59,6 +60,17 @@ struct slot {
 	unsigned int last_id; /* the last that is given out in it */
 };
 
+enum mechanism {
+	BY_OTHER,
+	BY_FTRACE, /* wherever the point proves to be a function's entry */
+	BY_KPROBE,
+	BY_KRETPROBE,
+	BY_TRACEPOINT,
+	BY_INTERRUPT,
+	BY_UPROBE,
+	BY_URETPROBE,
+};
+
 /* One handler, at the end of one route. */
 struct plan {
 	const struct route *leaf;
@@ -66,6 +78,8 @@ struct plan {
 	const struct ir *ir;
 	const struct split *split;
 
+	enum mechanism mechanism;
+	const char *why_kprobe;
 	struct list filters, fields;
 	struct list late_reads; /* of texts */
 	struct list caveats;
@@ -78,7 +92,7 @@ struct plan {
 	struct slot *slots; /* by operation */
 	bool *in_body;	    /* by local */
 	unsigned int size;  /* of the fixed fields */
-	bool holds_mm, has_tape, has_loops, has_user_stacks;
+	bool holds_mm, has_tape, has_loops, has_user_stacks, has_formats;
 	bool plain; /* no tape, no stored fault, no action: the size is fixed */
 	uint32_t snapshots;
 	uint32_t bound; /* those of them that are reached through functions */
@@ -87,7 +101,7 @@ struct plan {
 	/* The first of each, for what the handler means to the rest. */
 	const struct op *action, *unchecked_read, *shared_write;
 	/* What may end the session with the half unaware. */
-	const struct op *late_exit, *late_fault;
+	const struct op *late_exit, *late_error, *late_fault;
 	const struct op *unasked_late_read;
 	const struct op *overrun; /* a loop that the half records to its end */
 };

@@ -16,6 +16,8 @@ const char *quote(struct unit *unit, const struct node *node);
 void lay_out(struct plan *plan);
 /* entry.c.  The record is laid out. */
 void place_entry_values(struct plan *plan);
+/* mechanism.c */
+void choose_mechanism(struct plan *plan);
 /* estimate.c */
 void estimate_cost(struct plan *plan);
 /* caveats.c */

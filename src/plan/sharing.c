@@ -2,10 +2,14 @@
 /* What changes when a body runs later than the probes and halves beside it. */
 #include "plan/planning.h"
 
+/* Each keeps an order of its own, and is known by a function that writes to it. */
+static const char *const channels[] = { "log", "warn", "system" };
+#define CHANNELS G_N_ELEMENTS(channels)
+
 /* Who, on one side, uses each global: tables from declaration to part. */
 struct side {
 	GHashTable *reads, *writes;
-	const struct part *prints, *outputs;
+	const struct part *uses[CHANNELS], *outputs;
 };
 
 struct sharing {
@@ -33,15 +37,15 @@ static void add_uses(GHashTable *table, const struct list *globals,
 			g_hash_table_insert(table, global, (void *)part);
 }
 
-/* Only these leave a line that could be overtaken. */
-static bool prints(const struct part *part)
+static bool uses_channel(const struct part *part, size_t channel)
 {
 	const struct declaration *function;
 
 	each(function, part->usage.calls)
-		if (same(function->name, "log"))
+		if (same(function->name, channels[channel]))
 			return true;
-	return part->usage.prints || (part->usage.effects & E_PRINTS_HIT);
+	return !channel &&
+	       (part->usage.prints || (part->usage.effects & E_PRINTS_HIT));
 }
 
 static bool outputs(const struct part *part)
@@ -51,8 +55,9 @@ static bool outputs(const struct part *part)
 
 static void add_output(struct side *side, const struct part *part)
 {
-	if (!side->prints && prints(part))
-		side->prints = part;
+	for (size_t i = 0; i < CHANNELS; i++)
+		if (!side->uses[i] && uses_channel(part, i))
+			side->uses[i] = part;
 	if (!side->outputs && outputs(part))
 		side->outputs = part;
 }
@@ -220,13 +225,14 @@ static void note_overtaking(const struct sharing *s, struct fate *fate)
 			     s->unit,
 			     "this probe's condition is tested at the hit, but a body changes '%s', which then acts only after the backlog; test it inside the handler",
 			     global->name));
-	if (s->at_hit.prints && prints(part))
-		note(s, fate, part->probe->token,
-		     unit_printf(
-			     s->unit,
-			     "lines from the inline probe at %s can overtake this probe's; defer both",
-			     place_of(s->unit,
-				      s->at_hit.prints->probe->token)));
+	for (size_t i = 0; i < CHANNELS; i++)
+		if (s->at_hit.uses[i] && uses_channel(part, i))
+			note(s, fate, part->probe->token,
+			     unit_printf(
+				     s->unit,
+				     "lines from the inline probe at %s can overtake this probe's; defer both",
+				     place_of(s->unit,
+					      s->at_hit.uses[i]->probe->token)));
 }
 
 static const char *name_at(const struct sharing *s, const struct op *op)
@@ -253,6 +259,12 @@ static void note_late_end(const struct sharing *s, struct fate *fate,
 						 place_of(s->unit,
 							  s->inline_probe->probe
 								  ->token))));
+	if (plan->late_error && s->inline_probe && !s->action)
+		note(s, fate, blame_of(plan->late_error),
+		     unit_printf(
+			     s->unit,
+			     "this error ends the session only when the body runs, and until then the inline probe at %s goes on running; defer both",
+			     place_of(s->unit, s->inline_probe->probe->token)));
 	if (plan->late_fault && s->action)
 		note(s, fate, blame_of(plan->late_fault),
 		     unit_printf(

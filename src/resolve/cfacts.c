@@ -146,6 +146,14 @@ static const char c_keywords[] =
 	"char short int long signed unsigned const static struct int64_t uint64_t int32_t "
 	"uint32_t u8 u16 u32 u64 s64 size_t intptr_t uintptr_t STAP_RETVALUE MAXSTRINGLEN";
 
+/* These survive any address, and those follow it unchecked. */
+static const char c_checkers[] =
+	"kread uread kderef uderef kderef_string kderef_buffer STP_GET_USER sizeof "
+	"_stp_copy_from_user _stp_strncpy_from_user _stp_text_str";
+static const char c_copiers[] =
+	"memset memcpy strlen strlcpy strlcat strncpy strcmp strncmp strstr strchr "
+	"simple_strtol snprintf _stp_snprintf sigismember STAP_RETURN STAP_ERROR";
+
 #define WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 struct scan {
@@ -153,6 +161,9 @@ struct scan {
 	bool stock, has_arguments;
 	char word[64], before[64];
 	unsigned int brackets; /* those open inside a kread() or a uread() */
+	unsigned int guarded, copying; /* inside c_checkers, and c_copiers */
+	char assigned[64]; /* the name before this statement's = */
+	GString *pointers; /* the names that were given a cast's value */
 	bool follows, passes;  /* a pointer unchecked; one to unknown code */
 	unsigned int effects;
 };
@@ -272,13 +283,45 @@ static bool dereferences(const struct scan *scan)
 	       !(g_ascii_isalnum(before) || before == '_');
 }
 
+/* Finds an argument that is cast to a pointer and handed to one of c_copiers. */
+static void trace_pointers(struct scan *scan)
+{
+	const char *next = scan->at + strspn(scan->at, " \t\n*");
+	bool cast = same(scan->word, "*") && *next == ')' &&
+		    !g_str_has_prefix(next + 1, "STAP_RETVALUE");
+
+	if (same(scan->word, "(")) {
+		scan->guarded += scan->guarded ||
+				 is_one_of(scan->before, c_checkers);
+		scan->copying += scan->copying ||
+				 is_one_of(scan->before, c_copiers);
+	} else if (same(scan->word, ")")) {
+		scan->guarded -= scan->guarded > 0;
+		scan->copying -= scan->copying > 0;
+	} else if (is_one_of(scan->word, "= ;")) {
+		g_strlcpy(scan->assigned,
+			  same(scan->word, "=") ? scan->before : "",
+			  sizeof(scan->assigned));
+	} else if (cast || is_one_of(scan->word, scan->pointers->str)) {
+		scan->follows |= scan->copying && !scan->guarded;
+		if (*scan->assigned && !scan->guarded &&
+		    !same(scan->assigned, "STAP_RETVALUE"))
+			g_string_append_printf(scan->pointers, " %s",
+					       scan->assigned);
+	}
+}
+
 static struct scan scan_c(const char *code, bool stock, bool has_arguments)
 {
+	g_autoptr(GString) pointers = g_string_new("(none)");
 	struct scan scan = { .at = code,
 			     .stock = stock,
-			     .has_arguments = has_arguments };
+			     .has_arguments = has_arguments,
+			     .pointers = pointers };
 
 	while (next_word(&scan)) {
+		if (!stock && has_arguments)
+			trace_pointers(&scan);
 		if (same(scan.word, "->")) {
 			judge_member(&scan);
 		} else if (g_ascii_isalpha(scan.word[0]) ||
@@ -361,10 +404,27 @@ static unsigned int effects_of_code(const struct node *c,
 	return effects & E_FAIL ? effects | impure : effects;
 }
 
+/* The user's C may hand the context to a function that we have not seen. */
+static bool may_read_any_register(const struct node *c,
+				  const struct declaration *function)
+{
+	if (c->file->origin != FROM_STOCK)
+		return g_regex_match_simple("regs|register|CONTEXT\\s*[,);]",
+					    c->text, G_REGEX_RAW, 0);
+	if (function &&
+	    is_one_of(
+		    function->name,
+		    "addr registers_valid probemod probefunc returnval returnstr _stp_arg2"))
+		return false;
+	return strstr(c->text, "kregs") ||
+	       strstr(c->text, "_stp_stack_kernel_get");
+}
+
 unsigned int effects_of_c(const struct node *c,
 			  const struct declaration *function)
 {
-	return effects_of_code(c, function) | effects_of_pragmas(c->text);
+	return effects_of_code(c, function) | effects_of_pragmas(c->text) |
+	       (may_read_any_register(c, function) ? E_REGISTERS : 0);
 }
 
 int snapshot_index(const struct declaration *function)

@@ -5,6 +5,8 @@
  *
  *	if (a && b) f()		if (a) if (b) f()
  *	if (a || b) next	if (a) next; if (b) next
+ *
+ * An else is copied for each term, but only to keep a read behind its @defined().
  */
 #include "resolve/instance.h"
 
@@ -61,13 +63,22 @@ static bool only_jumps(const struct node *statement)
 bool can_divide(const struct node *statement)
 {
 	struct term terms[MAX_TERMS], whole;
+	unsigned int count;
 
-	if (statement->kind != N_IF || kid(statement, 2))
+	if (statement->kind != N_IF)
 		return false;
 	whole = bare((struct term){ sure_kid(statement, 0), false });
-	return whole.node->kind == N_LOGICAL &&
-	       (needs_all(whole) || only_jumps(kid(statement, 1))) &&
-	       find_terms(whole, needs_all(whole), terms, 0) <= MAX_TERMS;
+	if (whole.node->kind != N_LOGICAL)
+		return false;
+	count = find_terms(whole, needs_all(whole), terms, 0);
+	if (count > MAX_TERMS)
+		return false;
+	if (!kid(statement, 2))
+		return needs_all(whole) || only_jumps(kid(statement, 1));
+	while (count--)
+		if (is_at_word(terms[count].node, "@defined"))
+			return needs_all(whole);
+	return false;
 }
 
 static struct node *wrap(struct instance *in, struct node *inner,
@@ -100,8 +111,12 @@ void divide(struct instance *in, struct node *statement)
 	unsigned int count = find_terms(whole, needs_all(whole), terms, 0);
 
 	if (needs_all(whole)) {
-		while (count--)
+		while (count--) {
 			result = make_if(in, statement, terms[count], result);
+			if (kid(statement, 2))
+				list_add(in->unit, &result->kids,
+					 copy_node(in, kid(statement, 2)));
+		}
 	} else {
 		result = derive_node(in, statement, N_BLOCK, "{");
 		for (unsigned int i = 0; i < count; i++)

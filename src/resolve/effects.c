@@ -59,6 +59,10 @@ static unsigned int effects_of_access(const struct node *node)
 
 	if (node->kind == N_TARGET)
 		return E_CONTEXT |
+		       (g_str_has_prefix(node->text, "$$vars") ||
+					g_str_has_prefix(node->text, "$$locals") ?
+				E_REGISTERS :
+				0) |
 		       (members || strchr(node->text + 1, '$') ? memory :
 								 E_FAIL);
 	if (node->kind == N_AT_VAR)
@@ -87,7 +91,9 @@ static unsigned int effects_of_at_word(const struct node *node)
 {
 	if (is_one_of(node->text, "@late @at_hit"))
 		return E_CLONE;
-	if (is_one_of(node->text, "@entry @perf @kregister @uregister"))
+	if (same(node->text, "@kregister"))
+		return E_CONTEXT | E_REGISTERS | E_FAIL;
+	if (is_one_of(node->text, "@entry @perf @uregister"))
 		return E_CONTEXT | E_FAIL;
 	if (is_one_of(node->text, "@kderef @uderef"))
 		return E_FAIL | (node->text[1] == 'k' ? E_MEMORY : E_USER);

@@ -49,6 +49,7 @@ enum effect {
 	E_IMPURE = 1 << 25, /* stap keeps it even if its value is unused */
 	E_COSTLY = 1 << 26, /* it formats or loops */
 	E_CLONE = 1 << 27,  /* a function that holds it must be split too */
+	E_REGISTERS = 1 << 28, /* it may read more than a call's arguments */
 };
 
 #define E_HIT_ONLY \

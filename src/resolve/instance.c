@@ -149,6 +149,17 @@ static void resolve_call(struct copier *c, struct node *call)
 		replace_pn(c, call);
 }
 
+/* With its module named, a cast can be asked about in the body too. */
+static void name_modules(const struct instance *in, struct node *node)
+{
+	struct node *child;
+
+	if (node->kind == N_CAST && !node->module)
+		node->module = in->module;
+	each_kid(child, node)
+		name_modules(in, child);
+}
+
 static void resolve_at_word(struct copier *c, struct node *node)
 {
 	if (same(node->text, "@probewrite")) {
@@ -159,6 +170,10 @@ static void resolve_at_word(struct copier *c, struct node *node)
 					       variable->written_in < c->layer ?
 				       "1" :
 				       "0");
+	} else if (same(node->text, "@defined") &&
+		   is_one_of(first_component(&c->in->leaf->point)->name,
+			     "kernel kprobe")) {
+		name_modules(c->in, node);
 	} else if (is_one_of(node->text, "@const @kderef @kregister")) {
 		node->binding->foreign = node->file->origin != FROM_USER;
 	}

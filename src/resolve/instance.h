@@ -83,6 +83,8 @@ struct node *copy_node(struct instance *in, const struct node *model);
 /* A new node with no kids, at the place of origin. */
 struct node *derive_node(struct instance *in, const struct node *origin,
 			 enum node_kind kind, const char *text);
+/* constants.c.  False if node is not a constant that is simple to work out. */
+bool fold_constant(const struct node *node, int64_t *value);
 void hoist_variables(struct instance *in);
 void prune(struct instance *in, struct scope *scope);
 

@@ -22,17 +22,14 @@ static void count_reads(const struct node *node, int step)
 			count_reads(child, step);
 }
 
-static bool is_pure(struct pruner *p, const struct node *node)
+/* Without its operands. */
+static bool is_pure_itself(struct pruner *p, const struct node *node)
 {
-	const struct node *child;
-
 	if (written_variable(node) || (effects_of_node(node) & E_IMPURE) ||
 	    (node->kind >= N_FOREACH && node->kind != N_KEYS))
 		return false;
-	/* A read of the user's global stays, or stap would print it at exit. */
-	if (node->binding->global &&
-	    node->binding->global->file->origin == FROM_USER)
-		return false;
+	if (node->kind == N_BINARY && is_one_of(node->text, "=~ !~"))
+		return !p->in->library->uses_matches;
 	if (node->kind == N_CALL) {
 		struct list functions = callees(p->in->library, node);
 		struct declaration *function;
@@ -41,13 +38,43 @@ static bool is_pure(struct pruner *p, const struct node *node)
 			if (effects_of(p->in->library, function)->effects &
 			    E_IMPURE)
 				return false;
-		if (!functions.count)
-			return false;
+		return functions.count;
 	}
+	/* A read of the user's global stays, or stap would print it at exit. */
+	return !node->binding->global ||
+	       node->binding->global->file->origin != FROM_USER;
+}
+
+static bool is_pure(struct pruner *p, const struct node *node)
+{
+	const struct node *child;
+
+	if (!is_pure_itself(p, node))
+		return false;
 	each_kid(child, node)
 		if (!is_pure(p, child))
 			return false;
 	return true;
+}
+
+/* Of an unused operation, the one operand that must stay, or else NULL. */
+static struct node *only_impure_operand(struct pruner *p,
+					const struct node *node)
+{
+	struct node *child, *found = NULL;
+
+	if ((node->kind != N_UNARY && node->kind != N_BINARY &&
+	     node->kind != N_CALL && node->kind != N_PRINT) ||
+	    !is_pure_itself(p, node))
+		return NULL;
+	each_kid(child, node) {
+		if (is_pure(p, child))
+			continue;
+		if (found || child->kind == N_OPERATOR)
+			return NULL;
+		found = child;
+	}
+	return found;
 }
 
 static bool is_empty(const struct node *node)
@@ -83,14 +110,36 @@ static void prune_expression_statement(struct pruner *p, struct node *node)
 	}
 	if (is_pure(p, expression))
 		replace(p, node, NULL);
+	else if (!p->in->unit->request->unoptimized &&
+		 only_impure_operand(p, expression))
+		replace(p, expression, only_impure_operand(p, expression));
+}
+
+/* stap looks for globals that nobody reads before it drops dead code. */
+static bool uses_globals(struct pruner *p, const struct node *node)
+{
+	const struct declaration *global;
+	struct usage usage = { 0 };
+
+	if (!node)
+		return false;
+	scan_usage(p->in->library, node, node->binding->scope->function,
+		   &usage);
+	close_usage(p->in->library, &usage);
+	each(global, usage.reads)
+		if (global->file->origin == FROM_USER)
+			return true;
+	return false;
 }
 
 static void prune_if(struct pruner *p, struct node *node)
 {
 	const struct node *condition = kid(kid(node, 0), 0);
+	int64_t value;
 
-	if (condition->kind == N_LITERAL && is_one_of(condition->text, "0 1"))
-		replace(p, node, kid(node, same(condition->text, "1") ? 1 : 2));
+	if (fold_constant(condition, &value) && !uses_globals(p, condition) &&
+	    !uses_globals(p, kid(node, value ? 2 : 1)))
+		replace(p, node, kid(node, value ? 1 : 2));
 	else if (is_empty(kid(node, 1)) && is_empty(kid(node, 2)) &&
 		 is_pure(p, condition))
 		replace(p, node, NULL);

@@ -89,6 +89,23 @@ static void check_whole(const struct checker *c, const struct op *op)
 	}
 }
 
+/* In the half such a local has no type, so stap would find no member in it. */
+static void check_defined(const struct checker *c, const struct node *node)
+{
+	const struct node *child;
+
+	each_kid(child, node) {
+		if (node->kind == N_AUTOCAST && !child_index &&
+		    child->binding->local &&
+		    placement_of(c->split, op_of(c->split->ir, child))->level ==
+			    LATE)
+			refuse(c->in, child, O_MEANING,
+			       "@defined() is answered at the hit, where '%s' is not yet known and has no type; write @cast(%s, \"TYPE\", \"kernel\")",
+			       child->text, child->text);
+		check_defined(c, child);
+	}
+}
+
 static void check_unknown(const struct checker *c, const struct op *op)
 {
 	const struct node *node = op->node;
@@ -104,6 +121,15 @@ static void check_unknown(const struct checker *c, const struct op *op)
 	       node->kind == N_CALL ? "runs embedded C that cannot" : "cannot");
 }
 
+static bool comes_from_record(const struct split *split, const struct op *op)
+{
+	enum home home = placement_of(split, op)->home;
+
+	return op->kind == OP_GET ?
+		       split->from_hit[op->local.variable->number] :
+		       home == HOME_HIT || home == HOME_SNAPSHOT;
+}
+
 static void check_late_read(const struct checker *c, const struct op *op)
 {
 	const struct op *address = op->apply.address;
@@ -113,11 +139,10 @@ static void check_late_read(const struct checker *c, const struct op *op)
 		       "the recorder cannot make the late read of user memory in %s; take its address from the hit, without @late",
 		       name_of(c, op));
 	if (op->node->kind == N_AUTOCAST && address &&
-	    address->kind == OP_GET &&
-	    c->split->from_hit[address->local.variable->number])
+	    comes_from_record(c->split, address))
 		refuse(c->in, op->node, O_MEANING,
 		       "a pointer loses its type on the way to the body, where this read is made; write @cast(%s, \"TYPE\")",
-		       address->node->token->text);
+		       address->kind == OP_GET ? address->node->token->text : "...");
 }
 
 static void check_in_body(const struct checker *c, const struct op *op)
@@ -212,7 +237,9 @@ static void check(struct checker *c, const struct op *op)
 	c->branches -= branches;
 	if (op->kind != OP_APPLY)
 		return;
-	if (op->apply.whole && !op->apply.unevaluated)
+	if (op->apply.whole && op->apply.unevaluated)
+		check_defined(c, op->node);
+	else if (op->apply.whole)
 		check_whole(c, op);
 	if (placement_of(c->split, op)->home == HOME_HIT)
 		check_speculation(c, op);

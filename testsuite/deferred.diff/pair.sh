@@ -12,6 +12,8 @@ pair_sources=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 workload=$PWD/testsuite/deferred.diff/workload
 kernel=${DEFERRED_TEST_KERNEL:-cloud}
 failures=0
+# 0 has the deferred form enter every function by a kprobe.
+ftrace=1
 export STAP_DEFERRED_ACCEL=tcg
 
 if [[ ! -x stap-deferred || ! -x $workload ]]; then
@@ -59,7 +61,7 @@ run_pairs() {
 	((${#compiled[@]})) || return
 	"$pair_sources/../../vm/stap-deferred-vm" --kernel "$kernel" --cpus 2 \
 		--memory 1536 --timeout $((120 + 90 * $#)) --out "$folder" -- \
-		"$pair_sources/guest" "$workload" "${compiled[@]}"
+		"$pair_sources/guest" "$workload" "$ftrace" "${compiled[@]}"
 }
 
 # Prints what is wrong with the accounts that --deferred-stats gives.

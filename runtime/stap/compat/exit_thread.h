@@ -8,6 +8,8 @@
 #ifndef DFR_COMPAT_EXIT_THREAD_H
 #define DFR_COMPAT_EXIT_THREAD_H
 
+#include "control_file.h"
+
 static ssize_t dfr_control_write(struct file *file, const char __user *buffer,
 				 size_t count, loff_t *position)
 {
@@ -25,10 +27,7 @@ static ssize_t dfr_control_write(struct file *file, const char __user *buffer,
 
 static void dfr_keep_exit_from_readers(void)
 {
-	WRITE_ONCE(_stp_ctl_fops_cmd.write, dfr_control_write);
-#ifdef STAPCONF_PROC_OPS
-	WRITE_ONCE(_stp_ctl_proc_ops_cmd.proc_write, dfr_control_write);
-#endif
+	DFR_SET_CONTROL_OPERATION(write, dfr_control_write);
 }
 
 #endif

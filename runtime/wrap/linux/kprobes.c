@@ -4,16 +4,23 @@
 #include <linux/kprobes.h>
 static int dfr_register_kprobe(struct kprobe *kprobe);
 static int dfr_register_kretprobe(struct kretprobe *probe);
+static void dfr_unregister_kprobe(struct kprobe *kprobe);
+static void dfr_unregister_kprobes(struct kprobe **kprobes, int count);
+static bool dfr_kprobe_disabled(struct kprobe *kprobe);
 #define enter_kprobe_probe dfr_enter_kprobe
 #define register_kprobe dfr_register_kprobe
 #define register_kretprobe dfr_register_kretprobe
+#define unregister_kprobe dfr_unregister_kprobe
+#define unregister_kprobes dfr_unregister_kprobes
+#define kprobe_disabled dfr_kprobe_disabled
 #include "stock-kprobes.c"
 #undef enter_kprobe_probe
 #undef register_kprobe
 #undef register_kretprobe
-#include "deferred/loss/kprobe_misses.c"
-#include "deferred/entry/kprobe.c"
-#include "deferred/entry/kretprobe.c"
+#undef unregister_kprobe
+#undef unregister_kprobes
+#undef kprobe_disabled
+#include "deferred/entry/arming.c"
 #else
 #include "stock-kprobes.c"
 #endif

@@ -120,7 +120,7 @@ case_kretprobe_misses() {
 case_kprobe_misses() {
 	local count=30000 nested=100 task nmis=0 sent
 
-	start_counted account deferred_buffer_kb=4096
+	start_counted account deferred_buffer_kb=4096 deferred_ftrace=0
 	hitmod handler 0 kprobe $nested 99 0
 	from=0 hitmod task 0 kprobe $count 0 0 &
 	task=$!
@@ -192,17 +192,18 @@ case_own_hits() {
 }
 
 # Tracepoints in a loop in the kernel: the fastest hits that there are.
-case_many_hits() {
-	local count cpu senders=() sent
+# many_hits POINT [PARAMETER=VALUE...]
+many_hits() {
+	local point=$1 count cpu senders=() sent
 
-	count=$(($(by_form 200000 4000000 10000000) / cpus))
-	start_counted account deferred_buffer_kb=4096
+	count=$(($(by_form 100000 2000000 4000000) / cpus))
+	start_counted account deferred_buffer_kb=4096 "${@:2}"
 	for ((cpu = 0; cpu < cpus; cpu++)); do
-		from=$cpu hitmod task 0 trace $count $cpu 0 &
+		from=$cpu hitmod task 0 "$point" $count $cpu 0 &
 		senders+=($!)
 	done
-	from=0 hitmod nmi "$last_cpu" trace 1000 20 0
-	from=0 hitmod irq "$last_cpu" trace 1000 21 0
+	from=0 hitmod nmi "$last_cpu" "$point" 1000 20 0
+	from=0 hitmod irq "$last_cpu" "$point" 1000 21 0
 	for cpu in "${senders[@]}"; do
 		wait "$cpu" || exit
 	done
@@ -212,6 +213,18 @@ case_many_hits() {
 	expect "LOST" "$(account lost)" == $((sent - $(figure ran)))
 	expect "bodies out of order" "$(figure disorder)" == 0
 	note "$sent hits = $(account run) run + $(account lost) lost"
+}
+
+case_many_hits() {
+	many_hits trace
+}
+
+case_many_hits_by_ftrace() {
+	many_hits kprobe
+}
+
+case_many_hits_by_kprobe() {
+	many_hits kprobe deferred_ftrace=0
 }
 
 # total_field NAME: from the accounts for programs.

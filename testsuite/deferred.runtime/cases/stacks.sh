@@ -4,15 +4,11 @@
 
 # With a target, SystemTap knows the mappings of that process tree alone.
 case_deep_user_stack_is_cut_and_counted() {
-	local first=' : (syscall|fallocate)'
-
 	new_session
 	staprun -c "$modules/hitgen send count=3" "$modules/stacks.ko" \
 		>"$out" 2>"$err" || fail "staprun failed"
 	expect "marks" "$(grep -cx ' (cut)' "$out")" == 3
-	# On Debian 12's RT kernel SystemTap misplaces libc, inline too.
-	is_rt && first='libc\.so\.6\]$'
-	expect "first frames" "$(grep -Ec "$first" "$out")" == 3
+	expect "first frames" "$(grep -Ec ' : (syscall|fallocate)' "$out")" == 3
 	said "^WARNING: deferred: 3 user stacks were cut.*DEFERRED_USTACK_BYTES"
 }
 

@@ -45,6 +45,20 @@ case_worker_on_chosen_cpus() {
 }
 
 # Needs a guest booted with isolcpus=0.
+# With two CPUs, both workers have to share one.
+case_workers_spread_over_chosen_cpus() {
+	local first=$((cpus / 2)) cpu
+
+	start account deferred_order=cpu deferred_cpus="$first-$last_cpu"
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		hitgen send stream="$MARK" cpu=$cpu
+		await "the mark" has_marks $((cpu + 1))
+		[[ $(mark_field 4) == comm=kworker/$((first + cpu % first)):* ]] ||
+			fail "the body for CPU $cpu ran in $(mark_field 4)"
+	done
+	finish
+}
+
 case_worker_avoids_isolated_cpus() {
 	[[ $(</sys/devices/system/cpu/isolated) == 0 ]] ||
 		fail "CPU 0 is not isolated"

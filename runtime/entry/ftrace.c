@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Enters a half at a function's entry straight from ftrace, which then saves only
+ * the registers that hold arguments.
+ *
+ * The stock code still registers a kprobe, so the kernel finds the address and
+ * refuses what it would refuse inline.  That kprobe stays disarmed if it turns
+ * out to be on ftrace's call, and no kprobe of ours needs the same address: the
+ * kernel would then look up both, and run them in another order than inline.
+ *
+ * All but the callback runs in process context, one at a time.
+ */
+#ifndef DFR_ENTRY_FTRACE_C
+#define DFR_ENTRY_FTRACE_C
+
+#include <linux/ftrace.h>
+#include <linux/hashtable.h>
+#include <linux/kprobes.h>
+
+#include "deferred/arch/arch.h"
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+#include "deferred/base/point.h"
+#include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
+#include "deferred/loss/kprobe_misses.c"
+#include "kprobe.c"
+
+#ifdef CONFIG_KPROBES_ON_FTRACE
+/* By address; on one address the newest comes first, as among kprobes. */
+static DEFINE_HASHTABLE(dfr_entries, ilog2(STP_PROBE_COUNT) + 2);
+
+static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
+						struct pt_regs *regs,
+						const void *stack)
+{
+	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+	int bit;
+
+	if (atomic_read(session_state()) != STAP_SESSION_RUNNING)
+		return;
+	if (cpu && dfr_called_by_us(cpu, stack)) {
+		local_inc(&cpu->accounts[point->index].own);
+		return;
+	}
+	/* To count a loss reads the clock, which may be a probed function. */
+	bit = ftrace_test_recursion_trylock(point->address, _RET_IP_);
+	if (bit >= 0) {
+		enter_kprobe_probe(point->kprobe, regs);
+		ftrace_test_recursion_unlock(bit);
+	} else if (READ_ONCE(dfr_open)) {
+		cpu = dfr_cpu_or_any(raw_smp_processor_id());
+		dfr_count_lost_at(cpu, point, DFR_NESTING, 1,
+				  max(cpu->lanes[DFR_LANE_MAIN].head_stamp,
+				      dfr_clock_start));
+	}
+}
+
+/* Any context. */
+static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
+				  struct ftrace_ops *ops,
+				  struct ftrace_regs *saved)
+{
+	struct pt_regs *regs = dfr_arch_ftrace_regs(saved);
+	void *stack = __builtin_frame_address(0);
+	struct dfr_point *point;
+
+	preempt_disable_notrace();
+	hash_for_each_possible_rcu_notrace(dfr_entries, point, by_address, ip)
+	{
+		struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+		struct dfr_frame *frame;
+
+		if (unlikely(point->address != ip))
+			continue;
+		if (unlikely(!dfr_way_is_clear(cpu, stack))) {
+			dfr_on_ftrace_slow(point, regs, stack);
+			continue;
+		}
+		frame = cpu->frames;
+		dfr_frame_enter(cpu, frame, stack);
+		dfr_run_half(frame, point, stp_probe_type_kprobe, regs, ip);
+		dfr_frame_leave(frame);
+	}
+	preempt_enable_notrace();
+}
+
+/*
+ * While it is registered, kernel.ftrace_enabled cannot be cleared, which would
+ * silence every kprobe on a function's entry too.
+ */
+static struct ftrace_ops dfr_ftrace_ops = {
+	.func = dfr_on_ftrace,
+	.flags = FTRACE_OPS_FL_PERMANENT,
+};
+
+static enum {
+	DFR_FTRACE_UNTRIED,
+	DFR_FTRACE_HELD,
+	DFR_FTRACE_REFUSED,
+} dfr_ftrace_state;
+
+/* Never called.  It keeps the filter from being empty, which would mean "all". */
+static noinline __used void dfr_ftrace_anchor(void)
+{
+	barrier();
+}
+
+static void dfr_ftrace_hold(void)
+{
+	int rc = ftrace_set_filter_ip(&dfr_ftrace_ops,
+				      (unsigned long)dfr_ftrace_anchor, 0, 0) ?:
+			 register_ftrace_function(&dfr_ftrace_ops);
+
+	dfr_ftrace_state = rc ? DFR_FTRACE_REFUSED : DFR_FTRACE_HELD;
+	if (rc == -EBUSY)
+		_stp_warn(
+			"deferred: kernel.ftrace_enabled is 0, so no probe on a kernel function's entry or return can fire; run: sysctl kernel.ftrace_enabled=1");
+}
+
+/* Whether to register the kprobe disarmed, for dfr_ftrace_settle() to decide. */
+static bool dfr_ftrace_offer(struct dfr_point *point, struct kprobe *kprobe)
+{
+	if (!DFR_OWN_ENTRY || !DFR_ARCH_FTRACE_ARGS || !deferred_ftrace ||
+	    point->kind != DFR_HALF || !point->role->by_ftrace ||
+	    kprobe_disabled(kprobe))
+		return false;
+	point->kprobe = kprobe;
+	point->way = DFR_OFFERED;
+	return true;
+}
+
+static void dfr_ftrace_decline(struct dfr_point *point)
+{
+	int rc = enable_kprobe(point->kprobe);
+
+	hash_del_rcu(&point->by_address);
+	point->way = DFR_BY_KPROBE;
+	if (rc)
+		_stp_warn("probe %s registration error (rc %d)", point->pp, rc);
+}
+
+/* The stock code then waits for a grace period, as it removes the kprobe. */
+static void dfr_ftrace_withdraw(struct dfr_point *point)
+{
+	struct dfr_point *other;
+	bool shared = false;
+
+	if (point->way != DFR_BY_FTRACE)
+		return;
+	hash_del_rcu(&point->by_address);
+	point->way = DFR_WITHDRAWN;
+	hash_for_each_possible(dfr_entries, other, by_address, point->address)
+		shared |= other->address == point->address;
+	if (!shared && dfr_ftrace_state == DFR_FTRACE_HELD)
+		ftrace_set_filter_ip(&dfr_ftrace_ops, point->address, 1, 0);
+}
+
+/* A deferred return probe has no order to keep, and while disarmed no cost. */
+static void dfr_ftrace_give_way(const struct stap_kprobe_probe *kprobe)
+{
+	unsigned long address = (unsigned long)kprobe->kprobe->u.kp.addr;
+	struct hlist_node *next;
+	struct dfr_point *point;
+
+	if (dfr_point_of(kprobe)->kind == DFR_HALF && kprobe->return_p &&
+	    !kprobe->probe->cond_enabled)
+		return;
+	hash_for_each_possible_safe(dfr_entries, point, next, by_address,
+				    address)
+		if (point->address == address && point->way == DFR_OFFERED)
+			dfr_ftrace_decline(point);
+}
+
+/* All in one call, as each makes the kernel walk every function. */
+static void dfr_ftrace_adopt(void)
+{
+	unsigned long *addresses =
+		kvmalloc_array(dfr_kprobe_count, sizeof(long), GFP_KERNEL);
+	const struct stap_kprobe_probe *kprobe;
+	unsigned int count = 0;
+	bool adopted;
+
+	dfr_for_each_registered(kprobe)
+		if (addresses && dfr_point_of(kprobe)->way == DFR_OFFERED)
+			addresses[count++] = dfr_point_of(kprobe)->address;
+	adopted = count && dfr_ftrace_state == DFR_FTRACE_HELD &&
+		  !ftrace_set_filter_ips(&dfr_ftrace_ops, addresses, count, 0,
+					 0);
+	kvfree(addresses);
+	dfr_for_each_registered(kprobe) {
+		struct dfr_point *point = dfr_point_of(kprobe);
+
+		if (point->way == DFR_OFFERED && adopted)
+			point->way = DFR_BY_FTRACE;
+		else if (point->way == DFR_OFFERED)
+			dfr_ftrace_decline(point);
+	}
+}
+
+/* After the stock code has registered kprobes: at the start, and for a module. */
+static void dfr_ftrace_settle(void)
+{
+	const struct stap_kprobe_probe *kprobe;
+
+	dfr_for_each_registered(kprobe) {
+		struct kprobe *registered = &kprobe->kprobe->u.kp;
+		struct dfr_point *point = dfr_point_of(kprobe);
+
+		if (kprobe_ftrace(registered) &&
+		    dfr_ftrace_state == DFR_FTRACE_UNTRIED)
+			dfr_ftrace_hold();
+		/* Its text was freed, and the next module may get the address. */
+		if (kprobe_gone(registered))
+			dfr_ftrace_withdraw(point);
+		if (point->way != DFR_OFFERED)
+			continue;
+		point->address = (unsigned long)registered->addr;
+		if (kprobe_ftrace(registered))
+			hash_add_rcu(dfr_entries, &point->by_address,
+				     point->address);
+		else
+			dfr_ftrace_decline(point);
+	}
+	dfr_for_each_registered(kprobe)
+		if (dfr_point_of(kprobe)->way == DFR_BY_KPROBE)
+			dfr_ftrace_give_way(kprobe);
+	dfr_ftrace_adopt();
+}
+
+/* Afterwards no task is in the callback. */
+static void dfr_ftrace_release(void)
+{
+	if (dfr_ftrace_state == DFR_FTRACE_HELD)
+		unregister_ftrace_function(&dfr_ftrace_ops);
+	if (dfr_ftrace_state != DFR_FTRACE_UNTRIED)
+		ftrace_free_filter(&dfr_ftrace_ops);
+	dfr_ftrace_state = DFR_FTRACE_UNTRIED;
+}
+#else
+#define dfr_ftrace_offer(point, kprobe) false
+#define dfr_ftrace_withdraw(point) ((void)(point))
+#define dfr_ftrace_settle() ((void)0)
+#define dfr_ftrace_release() ((void)0)
+#endif
+
+#endif

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Writes the frames of a backtrace.  Stacks repeat, and to name a frame costs
+ * thousands of instructions, so the worker remembers the text.  Body.
+ */
+#ifndef DFR_REPLAY_FRAME_NAMES_C
+#define DFR_REPLAY_FRAME_NAMES_C
+
+#include <linux/hash.h>
+#include <linux/module.h>
+
+#include "deferred/queue/workers.h"
+#include "deferred/record/departed.h"
+#include "deferred/record/view.h"
+#include "deferred/sink/print.h"
+#include "mappings.c"
+
+#ifdef STP_NEED_UNWIND_DATA
+#include "deferred/stap/compat/symbols.h"
+
+#define DFR_NAME_BITS 11
+
+struct dfr_frame_name {
+	unsigned long address;
+	unsigned long process; /* 0 for the kernel */
+	unsigned long version; /* of its mappings; 0 in an empty slot */
+	u16 flags;
+	u8 length;
+	char text[101];
+};
+
+#define DFR_NAMES_SIZE (sizeof(struct dfr_frame_name) << DFR_NAME_BITS)
+
+/* Where frames go: to a string of MAXSTRINGLEN, or if NULL to the output. */
+struct dfr_text {
+	char *string;
+	size_t used;
+};
+
+static void dfr_add_text(struct dfr_text *to, const char *text, size_t length)
+{
+	if (!to->string) {
+		dfr_print_bytes(text, length);
+		return;
+	}
+	length = min(length, MAXSTRINGLEN - 1 - to->used);
+	memcpy(to->string + to->used, text, length);
+	to->used += length;
+	to->string[to->used] = '\0';
+}
+
+static void dfr_add_string(struct dfr_text *to, const char *text)
+{
+	dfr_add_text(to, text, strlen(text));
+}
+
+/* The kernel's text and ours cannot go, but any other module's can. */
+static bool dfr_text_stays(unsigned long address)
+{
+	const struct _stp_module *module = _stp_kmod_sec_lookup(address, NULL);
+
+	return module && (!strcmp(module->name, "kernel") ||
+			  within_module(address, THIS_MODULE));
+}
+
+/* NULL if the name may change, or is too long to keep. */
+static const struct dfr_frame_name *dfr_name_of(struct context *c,
+						unsigned long process,
+						unsigned long address,
+						int flags)
+{
+	const struct dfr_replay *replay = c->dfr_body;
+	unsigned long version =
+		process ? dfr_mappings_version(replay, process) : 1;
+	struct dfr_frame_name *name = &replay->worker->names[hash_long(
+		address + process + flags, DFR_NAME_BITS)];
+
+	if (!version)
+		return NULL;
+	if (name->address != address || name->process != process ||
+	    name->version != version || name->flags != flags) {
+		if (!process && !dfr_text_stays(address))
+			return NULL;
+		dfr_snprint_addr(c, name->text, sizeof(name->text), address,
+				 flags, process ? current : NULL);
+		name->address = address;
+		name->process = process;
+		name->version = version;
+		name->flags = flags;
+		name->length = strlen(name->text);
+	}
+	return name->length + 1 < sizeof(name->text) ? name : NULL;
+}
+
+/* process is 0 for a kernel address.  flags are the stock _STP_SYM ones. */
+static void dfr_add_frame(struct context *c, struct dfr_text *to,
+			  unsigned long process, unsigned long address,
+			  int flags)
+{
+	char *end = to->string ? to->string + to->used : NULL;
+	const struct dfr_frame_name *name;
+
+	if (to->used == MAXSTRINGLEN - 1)
+		return;
+	if (!process)
+		flags = dfr_symbol_flags(c, address, flags);
+	name = dfr_name_of(c, process, address, flags);
+	if (name) {
+		dfr_add_text(to, name->text, name->length);
+		return;
+	}
+	dfr_snprint_addr(c, end, end ? MAXSTRINGLEN - to->used : 0, address,
+			 flags, process ? current : NULL);
+	to->used += end ? strlen(end) : 0;
+}
+#else
+#define DFR_NAMES_SIZE 0
+#endif
+
+#endif

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A compiled printf first asks how long each number will be, and the stock answer
+ * formats it to find out.  The length of a decimal or hexadecimal follows from its
+ * bits, and its digits can then go straight to their place.
+ */
+#ifndef DFR_SINK_NUMBERS_H
+#define DFR_SINK_NUMBERS_H
+
+#include <linux/bitops.h>
+#include <linux/kernel.h>
+
+static inline int dfr_decimal_digits(u64 value)
+{
+	static const u64 powers[] = {
+		1ULL,
+		10ULL,
+		100ULL,
+		1000ULL,
+		10000ULL,
+		100000ULL,
+		1000000ULL,
+		10000000ULL,
+		100000000ULL,
+		1000000000ULL,
+		10000000000ULL,
+		100000000000ULL,
+		1000000000000ULL,
+		10000000000000ULL,
+		100000000000000ULL,
+		1000000000000000ULL,
+		10000000000000000ULL,
+		100000000000000000ULL,
+		1000000000000000000ULL,
+		10000000000000000000ULL,
+	};
+	/* 1233 / 4096 is just below log10(2), so this may be one short. */
+	int digits = fls64(value | 1) * 1233 >> 12;
+
+	return digits + ((value | 1) >= powers[digits]);
+}
+
+static __always_inline bool dfr_is_plain(int base, enum print_flag flags)
+{
+	return base == 10 ? !(flags & (STP_PLUS | STP_SPACE)) :
+			    base == 16 && !(flags & ~STP_SPECIAL);
+}
+
+/* Those of a plain number, and how many characters go before them. */
+static __always_inline int dfr_digits(u64 *value, int base,
+				      enum print_flag flags, int *before)
+{
+	if (base == 16) {
+		*before = flags & STP_SPECIAL ? 2 : 0;
+		return DIV_ROUND_UP(fls64(*value | 1), 4);
+	}
+	*before = (flags & STP_SIGN) && (s64)*value < 0;
+	if (*before)
+		*value = -*value;
+	return dfr_decimal_digits(*value);
+}
+
+/* Gives what number_size() does.  Any context. */
+static inline int dfr_number_size(u64 value, int base, int width, int precision,
+				  enum print_flag flags)
+{
+	int digits, before;
+
+	if (!dfr_is_plain(base, flags))
+		return number_size(value, base, width, precision, flags);
+	digits = dfr_digits(&value, base, flags, &before);
+	return max(width, before + max(precision, digits));
+}
+
+/* Does what number() does.  end is the last byte that may be written. */
+static inline char *dfr_number(char *to, char *end, u64 value, int base,
+			       int width, int precision, enum print_flag flags)
+{
+	u64 rest = value;
+	int before, digits = dfr_digits(&rest, base, flags, &before);
+	char *after = to + before + digits, *at = after;
+
+	if (!dfr_is_plain(base, flags) || width > before + digits ||
+	    precision > digits || after > end + 1)
+		return number(to, end, value, base, width, precision, flags);
+	if (base == 16) {
+		do
+			*--at = "0123456789abcdef"[rest & 15];
+		while (rest >>= 4);
+	} else {
+		do
+			*--at = '0' + do_div(rest, 10);
+		while (rest);
+	}
+	if (before)
+		to[0] = base == 16 ? '0' : '-';
+	if (before == 2)
+		to[1] = 'x';
+	return after;
+}
+
+#endif

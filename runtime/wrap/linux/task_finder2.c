@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Stands in for the stock task finder.  Its two callbacks for system calls get
+ * new names where they are defined, but not where they are registered.
+ */
+#if (defined(STAP_DEFERRED) || defined(DEFERRED_FIX_RT_MAPPINGS)) && \
+	!defined(DFR_WRAP_TASK_FINDER2_C)
+#define DFR_WRAP_TASK_FINDER2_C
+static void utrace_report_syscall_entry(void *data, struct pt_regs *regs,
+					long number);
+static void utrace_report_syscall_exit(void *data, struct pt_regs *regs,
+				       long result);
+#define utrace_report_syscall_entry(...) dfr_stock_syscall_entry(__VA_ARGS__)
+#define utrace_report_syscall_exit(...) dfr_stock_syscall_exit(__VA_ARGS__)
+#include "stock-task_finder2.c"
+#undef utrace_report_syscall_entry
+#undef utrace_report_syscall_exit
+#include "deferred/stap/compat/system_calls.h"
+#else
+#include "stock-task_finder2.c"
+#endif

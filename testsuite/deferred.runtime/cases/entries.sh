@@ -1,0 +1,111 @@
+# shellcheck shell=bash disable=SC2154
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The two ways into a half at a function's entry, and others on the same function.
+
+# What ftrace says that it calls at a function's entry; an R means all registers.
+hooks_on() {
+	grep -A2 "^$1 " "$tracing/enabled_functions" | sed -n '1p; /^[[:space:]]/p'
+}
+
+entered_by_ftrace() {
+	said "^deferred: points entered by ftrace: $1\$"
+}
+
+case_ftrace_gives_what_a_kprobe_does() {
+	local ftrace outputs=()
+
+	for ftrace in 1 0; do
+		start_counted stacks entries=1 deferred_ftrace=$ftrace
+		hooks_on ksys_mmap_pgoff >"$tmp/hooks"
+		setarch -R "$modules/hitgen" send count=0 || fail "hitgen failed"
+		finish
+		expect "hooks that save every register" \
+			"$(grep -c ') R' "$tmp/hooks")" == $((!ftrace))
+		entered_by_ftrace $((2 * ftrace))
+		outputs+=("$out")
+	done
+	grep -q '^mmap [0-9a-f]* [0-9a-f]* 1 2 3 0$' "$out" ||
+		fail "no read-only mapping of a file was seen"
+	grep -A3 '^mmap ' "$out" | grep -q '^ 0xffff' || fail "no backtrace was seen"
+	diff "${outputs[@]}" >&2 || fail "the outputs differ"
+}
+
+case_ftrace_beside_other_tracers() {
+	start_counted account
+	hitgen send count=100
+	echo 'p:other vfs_fallocate' >"$tracing/kprobe_events"
+	trace_on kprobes:other
+	hitgen send count=100 first=100
+	# The kernel turns the other's kprobe away here, and charges ours too.
+	hitmod handler 0 kprobe 100 1 0
+	expect "the other's hits" "$(grep -c ' other:' "$tracing/trace")" == 100
+	trace_off
+	: >"$tracing/kprobe_events"
+	hitgen send count=100 first=200
+	finish
+	entered_by_ftrace 1
+	expect "LOST" "$(account lost)" == 0
+	expect "bodies" "$(figure ran)" == 400
+}
+
+case_ftrace_cannot_be_switched_off() {
+	local switch=/proc/sys/kernel/ftrace_enabled ftrace
+
+	for ftrace in 1 0; do
+		start account deferred_ftrace=$ftrace
+		echo 0 2>/dev/null >$switch && echo 1 >$switch &&
+			fail "ftrace could be switched off"
+		hitgen send count=10
+		finish
+		expect "bodies" "$(figure ran)" == 10
+	done
+	echo 0 >$switch || fail "the session kept its hold on ftrace"
+	start account
+	echo 1 >$switch
+	hitgen send count=10
+	finish
+	said '^WARNING: deferred: kernel.ftrace_enabled is 0'
+	expect "bodies" "$(figure ran)" == 10
+}
+
+case_system_call_keeps_its_arguments() {
+	start stacks entries=1
+	hitgen send count=1 first=41 stream=7
+	finish
+	expect "the mode" "$(figure mode)" == 7
+	expect "the offset" "$(figure offset)" == 41
+}
+
+# With the debuginfo of a stock module.
+
+# write_to_ram_disk COUNT
+write_to_ram_disk() {
+	dd if=/dev/zero of=/dev/ram0 bs=4096 count="$1" oflag=direct status=none ||
+		fail "dd failed"
+}
+
+case_stock_module_goes_with_its_symbols_queued() {
+	modprobe brd rd_nr=1 || fail "modprobe failed"
+	start_counted departing turns="$SLOW"
+	hooks_on brd_submit_bio | grep -q departing || fail "ftrace does not call us"
+	write_to_ram_disk 200
+	rmmod brd || fail "rmmod failed"
+	# It may get the same addresses.
+	insmod "$modules/linger.ko" || fail "insmod failed"
+	finish
+	rmmod linger
+	nothing_lost
+	expect "names" "$(grep -cx 'name brd_submit_bio' "$out")" == 200
+	expect "frames" "$(grep -c ' : brd_submit_bio+0x0/.*\[brd\]$' "$out")" == 200
+}
+
+case_stock_module_goes_past_the_recorder() {
+	modprobe brd rd_nr=1 || fail "modprobe failed"
+	start departing deferred_mode=recorder
+	write_to_ram_disk 5
+	rmmod brd || fail "rmmod failed"
+	finish
+	expect "numbers" "$(grep -Ecx 'name 0x[0-9a-f]+' "$out")" == 5
+	expect "callers" "$(grep -c ' : submit_bio_noacct' "$out")" '>=' 5
+	said "^WARNING: deferred: [0-9]+ addresses were left unnamed"
+}
