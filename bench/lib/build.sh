@@ -44,7 +44,7 @@ build_script() {
 	reject) script=line folder=$work/modules/$1-line ;;
 	uprobe) arguments=("$out/workload") ;;
 	slow | ustack) extra=(-d "$out/workload") ;;
-	redis-cpu | redis-offcpu) extra=(-d "$(realpath "$REDIS")" --ldd -DMAXBACKTRACE=40) ;;
+	redis-cpu | redis-offcpu) extra=(-d kernel -d "$(realpath "$REDIS")" --ldd -DMAXBACKTRACE=40) ;;
 	timed-*) script=timed arguments=("${2#*-}") ;;
 	points-*)
 		build_own_modules

@@ -5,7 +5,7 @@
 
 # Debian's redis-server is a link to this, which goes by the name it is given.
 readonly REDIS=/usr/bin/redis-check-rdb
-readonly REDIS_REQUESTS=20000
+readonly REDIS_REQUESTS=10000
 readonly REDIS_CASES=({inline,deferred,bpftrace}:redis-{log,latency,cpu,offcpu})
 
 redis_run() {
@@ -20,9 +20,10 @@ redis_ask() {
 	redis-cli -s "$scratch/redis.sock" "$@"
 }
 
-# Prints requests a second.
+# Prints requests a second.  With more clients, the number that the server takes at
+# a time varies, by more than some tracers cost.
 redis_load() {
-	redis-benchmark -s "$scratch/redis.sock" -t get -c 4 -n "$1" --csv |
+	redis-benchmark -s "$scratch/redis.sock" -t get -c 1 -n "$1" --csv |
 		awk -F '"' '$2 == "GET" { printf "%d\n", $4 }'
 }
 

@@ -47,6 +47,11 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	return count;
 }
 
+static inline bool dfr_arch_is_kernel_text(unsigned long address)
+{
+	return false;
+}
+
 #define DFR_ARCH_FTRACE_ARGS false
 
 static inline struct pt_regs *dfr_arch_ftrace_regs(void *ftrace_regs)

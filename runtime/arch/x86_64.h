@@ -64,6 +64,12 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	return count;
 }
 
+/* False where that is not known. */
+static inline bool dfr_arch_is_kernel_text(unsigned long address)
+{
+	return address >= __START_KERNEL_map && address < MODULES_VADDR;
+}
+
 #define DFR_ARCH_FTRACE_ARGS IS_ENABLED(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
 
 /* It has ip, sp, bp, ax, the six arguments, and a cs that means the kernel. */

@@ -53,9 +53,8 @@ static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
 	if (dfr_find_departed(c, pc - call))
 		return false;
 	/* unwind() would warn each time, of a gap that our trace does not have. */
-	if (!_stp_kmod_sec_lookup(pc - call, NULL))
-		return false;
-	answer = question | dfr_try_dwarf(c, pc, call);
+	answer = question | (_stp_kmod_sec_lookup(pc - call, NULL) &&
+			     dfr_try_dwarf(c, pc, call));
 	if (dfr_text_stays(pc - call))
 		WRITE_ONCE(*slot, answer);
 	return answer & 1;

@@ -9,6 +9,7 @@
 #include <linux/hash.h>
 #include <linux/module.h>
 
+#include "deferred/arch/arch.h"
 #include "deferred/queue/workers.h"
 #include "deferred/record/departed.h"
 #include "deferred/record/view.h"
@@ -57,10 +58,13 @@ static void dfr_add_string(struct dfr_text *to, const char *text)
 /* The kernel's text and ours cannot go, but any other module's can. */
 static bool dfr_text_stays(unsigned long address)
 {
-	const struct _stp_module *module = _stp_kmod_sec_lookup(address, NULL);
+	const struct _stp_module *module;
 
-	return module && (!strcmp(module->name, "kernel") ||
-			  within_module(address, THIS_MODULE));
+	if (dfr_arch_is_kernel_text(address) ||
+	    within_module(address, THIS_MODULE))
+		return true;
+	module = _stp_kmod_sec_lookup(address, NULL);
+	return module && !strcmp(module->name, "kernel");
 }
 
 /* NULL if the name may change, or is too long to keep. */

@@ -21,7 +21,6 @@
 #define DFR_PLACE_BITS 11
 
 /* In place of a register's distance. */
-#define DFR_SAME S16_MAX
 #define DFR_NOWHERE S16_MIN
 
 struct dfr_unwind_rule {
@@ -31,6 +30,7 @@ struct dfr_unwind_rule {
 	u8 frame_register;
 	bool last; /* no frame comes after it */
 	bool call_frame;
+	u64 changed; /* a bit for each register that the step changes */
 	s16 saved[ARRAY_SIZE(reg_info)];
 };
 
@@ -60,6 +60,8 @@ static bool dfr_learn_rule(struct dfr_unwind_rule *rule,
 	const struct unwind_reg_state *row = &state->reg[state->stackDepth];
 	size_t i;
 
+	BUILD_BUG_ON(ARRAY_SIZE(reg_info) > 64);
+	rule->changed = 0;
 	rule->frame_register = row->cfa.reg;
 	rule->frame_offset = row->cfa.off;
 	if (row->cfa_is_expr || rule->frame_offset != row->cfa.off)
@@ -68,8 +70,9 @@ static bool dfr_learn_rule(struct dfr_unwind_rule *rule,
 		const struct unwind_item *item = &row->regs[i];
 
 		if (!reg_info[i].width || item->where == Same)
-			rule->saved[i] = DFR_SAME;
-		else if (reg_info[i].width != sizeof(long))
+			continue;
+		rule->changed |= i == UNW_SP_IDX ? 0 : BIT_ULL(i);
+		if (reg_info[i].width != sizeof(long))
 			return false;
 		else if (item->where == Nowhere)
 			rule->saved[i] = DFR_NOWHERE;
@@ -87,16 +90,15 @@ static bool dfr_apply_rule(const struct dfr_unwind_rule *rule,
 			   struct dfr_unwinding *unwinding)
 {
 	unsigned long frame;
-	size_t i;
-	u64 value;
+	u64 left, value;
 
 	if (rule->last)
 		return false;
 	frame = *dfr_register_of(info, rule->frame_register) +
 		rule->frame_offset;
-	for (i = 0; i < ARRAY_SIZE(reg_info); i++) {
-		if (rule->saved[i] == DFR_SAME || i == UNW_SP_IDX)
-			continue;
+	for (left = rule->changed; left; left &= left - 1) {
+		size_t i = __ffs64(left);
+
 		value = 0;
 		if (rule->saved[i] != DFR_NOWHERE &&
 		    dfr_read_stack(unwinding, &value, sizeof(long),

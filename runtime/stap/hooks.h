@@ -25,7 +25,6 @@
 #include "deferred/sink/print.h"
 #include "deferred/stap/compat/budget.h"
 #include "deferred/stap/compat/merged.h"
-#include "deferred/stap/compat/strlcpy.h"
 
 static inline void dfr_exit(struct context *c)
 {

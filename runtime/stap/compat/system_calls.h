@@ -12,10 +12,12 @@
 
 static __always_inline bool dfr_changes_mappings(long number)
 {
-	return number == MMAP_SYSCALL_NO(current) ||
-	       number == MMAP2_SYSCALL_NO(current) ||
-	       number == MUNMAP_SYSCALL_NO(current) ||
-	       number == MPROTECT_SYSCALL_NO(current);
+	struct task_struct *task = current;
+
+	return number == MMAP_SYSCALL_NO(task) ||
+	       number == MMAP2_SYSCALL_NO(task) ||
+	       number == MUNMAP_SYSCALL_NO(task) ||
+	       number == MPROTECT_SYSCALL_NO(task);
 }
 
 static inline bool dfr_engine_wants_any_call(const struct utrace_engine *engine)
@@ -32,16 +34,16 @@ static inline bool dfr_engine_wants_any_call(const struct utrace_engine *engine)
 }
 
 /* As in the stock reports, a task walks its own engines without their lock. */
-static bool dfr_task_wants_any_call(void)
+static noinline bool dfr_engines_want(struct utrace_bucket *bucket, long number)
 {
-	struct utrace_bucket *bucket = find_utrace_bucket(current);
 	const struct utrace_engine *engine;
 	struct utrace *utrace;
 	bool wants;
 
-	if (hlist_empty(&bucket->head) ||
-	    atomic_read(&utrace_state) != __UTRACE_REGISTERED)
+	if (atomic_read(&utrace_state) != __UTRACE_REGISTERED)
 		return false;
+	if (dfr_changes_mappings(number))
+		return true;
 	utrace = get_utrace_struct(bucket, current);
 	if (!utrace)
 		return false;
@@ -54,8 +56,19 @@ static bool dfr_task_wants_any_call(void)
 
 static __always_inline bool dfr_is_worth_a_report(long number)
 {
-	return !IS_ENABLED(STAP_DEFERRED) || dfr_changes_mappings(number) ||
-	       dfr_task_wants_any_call();
+	struct utrace_bucket *bucket = find_utrace_bucket(current);
+	const struct utrace *utrace;
+	bool followed = false;
+
+	if (!IS_ENABLED(STAP_DEFERRED))
+		return true;
+	preempt_disable_notrace();
+	hlist_for_each_entry_rcu(utrace, &bucket->head, hlist, true)
+		followed |= utrace->task == current &&
+			    (READ_ONCE(utrace->utrace_flags) &
+			     (UTRACE_EVENT_SYSCALL | ENGINE_STOP));
+	preempt_enable_notrace();
+	return followed && dfr_engines_want(bucket, number);
 }
 
 static __always_inline bool dfr_reports_reversed(long number)
