@@ -19,6 +19,19 @@ kernel_find() {
 	fi
 }
 
+# For stap-deferred-report: the release, and the folder of its debuginfo.  A guest
+# runs just as well where this cannot be written.
+kernel_leave_note() {
+	local state=${XDG_STATE_HOME:-${HOME:-}/.local/state}/stap-deferred
+	local folder=$kernel_build
+
+	[[ -z $kernel_root ]] || folder=$kernel_dir/debug
+	{
+		mkdir -p "$state" &&
+			printf '%s\n' "$release" "$folder" >"$state/last-guest"
+	} 2>/dev/null || true
+}
+
 kernel_describe() {
 	local vmlinux=$kernel_build/vmlinux
 

@@ -20,6 +20,7 @@ session_run() {
 	trap 'on_signal TERM 143' TERM
 	trap 'exit 129' HUP
 	trap 'exit 131' QUIT
+	kernel_leave_note
 	make_work_dir
 	initramfs_make "$work_dir/initramfs"
 
@@ -69,6 +70,7 @@ stop_helpers() {
 clean_up() {
 	trap '' INT TERM HUP QUIT
 	stop_helpers
+	kernel_leave_note
 	[[ -z $work_dir ]] || rm -rf --one-file-system "$work_dir"
 }
 

@@ -18,7 +18,7 @@ enum dfr_lane {
 struct dfr_cpu {
 	/* What each hit writes. */
 	struct dfr_frame *frame; /* the next free one */
-	int attention; /* enum dfr_attention */
+	int attention;		 /* enum dfr_attention */
 	bool writing[DFR_LANES];
 	struct dfr_ring lanes[DFR_LANES];
 

@@ -36,7 +36,7 @@ struct dfr_tee {
 	char buf[STP_BUFFER_SIZE];
 };
 
-/* One level of our code on a CPU: an inline half, a body or a wake-up. */
+/* One level of our code on a CPU: a half, a body, an inline probe or a wake-up. */
 struct dfr_frame {
 	struct dfr_frame *inner; /* NULL in the last, which is never entered */
 	struct dfr_frame *outer;
@@ -54,6 +54,7 @@ struct dfr_frame {
 	bool leaving;	   /* the pending error is only a jump */
 	u8 asks;	   /* enum dfr_ask */
 	u16 overflowed_at; /* the id of the first read that did not fit */
+	u32 excess;	   /* at most the bytes of all that did not */
 	u16 format_id; /* of the read whose sprintf is to be put off, or 0 */
 	struct dfr_tee *tee;
 	u8 record[DEFERRED_MAXRECORD + 8] __aligned(8);

@@ -31,14 +31,16 @@ enum dfr_kind {
 /* A probe that the translator generated. */
 struct dfr_role {
 	enum dfr_kind kind;
-	u32 body;   /* a body's number, as its records' shape gives it */
-	bool stops; /* a half's fault ends the session at the hit */
+	u32 body;	/* a body's number, as its records' shape gives it */
+	bool stops;	/* a half's fault ends the session at the hit */
 	bool by_ftrace; /* it needs no register but those of a call's arguments */
 	bool system_call; /* the script named it as one */
+	bool filters;	  /* its half can reject a hit */
 	/* A return probe's values of @entry(), and who saves them, or "". */
 	u32 entry_numbers;
 	const char *entry;
 	const char *name;  /* what pn() gives */
+	const char *point; /* as the user wrote it */
 	const char *place; /* of the user's probe */
 };
 

@@ -243,6 +243,8 @@ static void dfr_lose_large(struct dfr_frame *frame)
 		field++;
 	WRITE_ONCE(frame->point->too_large_at,
 		   field->name ? field->place : frame->point->role->place);
+	if (frame->size + frame->excess > READ_ONCE(dfr_record_wanted))
+		WRITE_ONCE(dfr_record_wanted, frame->size + frame->excess);
 	dfr_count_lost(frame->cpu, frame->point, DFR_TOO_LARGE, 1);
 }
 

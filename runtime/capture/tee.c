@@ -45,7 +45,7 @@ static inline unsigned int dfr_tee_end(struct dfr_frame *frame)
 	atomic_set(&_stp_runtime_get_context()->busy, tee->saved_busy);
 	local_irq_restore(tee->irq_flags);
 	if (tee->overflowed)
-		dfr_overflow(frame);
+		dfr_overflow(frame, DFR_MAX_PAYLOAD);
 	return printed;
 }
 

@@ -16,6 +16,7 @@
 #include <linux/ftrace.h>
 #include <linux/hashtable.h>
 #include <linux/kprobes.h>
+#include <linux/version.h>
 
 #include "deferred/arch/arch.h"
 #include "deferred/base/cpu.h"
@@ -26,7 +27,9 @@
 #include "deferred/loss/kprobe_misses.c"
 #include "kprobe.c"
 
-#ifdef CONFIG_KPROBES_ON_FTRACE
+/* Older kernels do not export ftrace_free_filter(). */
+#if defined(CONFIG_KPROBES_ON_FTRACE) && \
+	LINUX_VERSION_CODE >= KERNEL_VERSION(6, 1, 9)
 /* By address; on one address the newest comes first, as among kprobes. */
 static DEFINE_HASHTABLE(dfr_entries, ilog2(STP_PROBE_COUNT) + 2);
 
@@ -66,8 +69,7 @@ static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
 	struct dfr_point *point;
 
 	preempt_disable_notrace();
-	hash_for_each_possible_rcu_notrace(dfr_entries, point, by_address, ip)
-	{
+	hash_for_each_possible_rcu_notrace(dfr_entries, point, by_address, ip) {
 		struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 		struct dfr_frame *frame;
 
@@ -108,9 +110,9 @@ static noinline __used void dfr_ftrace_anchor(void)
 
 static void dfr_ftrace_hold(void)
 {
-	int rc = ftrace_set_filter_ip(&dfr_ftrace_ops,
-				      (unsigned long)dfr_ftrace_anchor, 0, 0) ?:
-			 register_ftrace_function(&dfr_ftrace_ops);
+	int rc =
+		ftrace_set_filter_ip(&dfr_ftrace_ops, (unsigned long)dfr_ftrace_anchor, 0, 0) ?:
+			register_ftrace_function(&dfr_ftrace_ops);
 
 	dfr_ftrace_state = rc ? DFR_FTRACE_REFUSED : DFR_FTRACE_HELD;
 	if (rc == -EBUSY)
@@ -184,9 +186,9 @@ static void dfr_ftrace_adopt(void)
 	dfr_for_each_registered(kprobe)
 		if (addresses && dfr_point_of(kprobe)->way == DFR_OFFERED)
 			addresses[count++] = dfr_point_of(kprobe)->address;
-	adopted = count && dfr_ftrace_state == DFR_FTRACE_HELD &&
-		  !ftrace_set_filter_ips(&dfr_ftrace_ops, addresses, count, 0,
-					 0);
+	adopted =
+		count && dfr_ftrace_state == DFR_FTRACE_HELD &&
+		!ftrace_set_filter_ips(&dfr_ftrace_ops, addresses, count, 0, 0);
 	kvfree(addresses);
 	dfr_for_each_registered(kprobe) {
 		struct dfr_point *point = dfr_point_of(kprobe);

@@ -17,7 +17,8 @@
 #include "running.c"
 
 /*
- * An ordinary probe found the stock context taken, which stap does not count.
+ * An ordinary probe found the stock context taken, which stap does not count, or
+ * was set off by our own code.
  */
 static noinline void dfr_turned_away(const struct dfr_point *point,
 				     const void *stack)
@@ -45,9 +46,9 @@ dfr_ordinary_enter(const struct dfr_point *point, const void *stack)
 	/* A probe condition can start the carrier's timer after all. */
 	if (point && dfr_is_carried(point))
 		return NULL;
-	c = _stp_runtime_entryfn_get_context();
+	c = dfr_is_own_hit(stack) ? NULL : _stp_runtime_entryfn_get_context();
 	if (c)
-		dfr_note_ordinary(true);
+		dfr_ordinary_begin(c, stack);
 	else if (point)
 		dfr_turned_away(point, stack);
 	return c;
@@ -73,7 +74,7 @@ static noinline void dfr_leave_slow(struct context *c,
 				    const void *stack)
 {
 	if (c)
-		dfr_note_ordinary(false);
+		dfr_ordinary_end(c);
 	_stp_runtime_entryfn_put_context(c);
 	if (c || !point || point->kind < DFR_HALF || !dfr_stack_is_low(stack))
 		return;

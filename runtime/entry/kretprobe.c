@@ -74,9 +74,8 @@ static __always_inline bool dfr_save_values(struct dfr_point *point,
 }
 
 /* A system call's function gets only the registers that the task came with. */
-static __always_inline void dfr_save_arguments(unsigned long *args,
-					       struct pt_regs *regs,
-					       bool system_call)
+static __always_inline void
+dfr_save_arguments(unsigned long *args, struct pt_regs *regs, bool system_call)
 {
 	int i;
 

@@ -6,13 +6,45 @@
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
 
-/* An ordinary probe has taken the stock context, or is about to return it. */
-static void dfr_note_ordinary(bool running)
+/*
+ * An ordinary probe has taken the stock context.  It takes a frame too, so that the
+ * hits which it causes are left out, as they are inline.
+ */
+static void dfr_ordinary_begin(struct context *c, const void *stack)
 {
 	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 
-	if (cpu)
-		WRITE_ONCE(cpu->ordinary, running ? cpu->frame : NULL);
+	if (!cpu)
+		return;
+	c->dfr_cpu = cpu;
+	c->dfr_taken = cpu->frame->inner ? cpu->frame : NULL;
+	if (c->dfr_taken)
+		dfr_frame_enter(cpu, c->dfr_taken, stack);
+	WRITE_ONCE(cpu->ordinary, cpu->frame);
+}
+
+/* The session may have closed meanwhile, and taken dfr_this_cpu away. */
+static void dfr_ordinary_end(struct context *c)
+{
+	if (!c->dfr_cpu)
+		return;
+	WRITE_ONCE(c->dfr_cpu->ordinary, NULL);
+	if (c->dfr_taken)
+		dfr_frame_leave(c->dfr_taken);
+	c->dfr_cpu = NULL;
+}
+
+/* Whether our own code is what has reached an ordinary probe. */
+static bool dfr_is_own_hit(const void *stack)
+{
+	struct dfr_cpu *cpu;
+	bool own;
+
+	preempt_disable_notrace();
+	cpu = this_cpu_read(dfr_this_cpu);
+	own = cpu && dfr_called_by_us(cpu, stack);
+	preempt_enable_notrace();
+	return own;
 }
 
 /* In a handler.  A body runs on the stock context. */

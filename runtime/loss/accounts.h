@@ -41,6 +41,7 @@ struct dfr_account {
 	u64 gap_first, gap_last; /* stamps; gap_first is zero between gaps */
 	/* The worker's, on lines that hits do not write. */
 	unsigned long run ____cacheline_aligned;
+	u64 body_cycles; /* under stap -t */
 	unsigned long reported[DFR_CAUSES];
 };
 
@@ -80,6 +81,9 @@ static const struct {
 
 /* User stacks that went on beyond their copy; addresses with no mapping kept. */
 static atomic_long_t dfr_cut_stacks, dfr_unmapped_addresses;
+/* The most bytes that a lost record needed, and that one body printed. */
+static u32 dfr_record_wanted;
+static unsigned long dfr_output_wanted;
 /* Procfs probes that ran before the bodies of earlier hits. */
 static atomic_long_t dfr_early_requests;
 

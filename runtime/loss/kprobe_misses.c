@@ -45,7 +45,8 @@ static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
 	/* A miss is charged to every kprobe at its address, armed or not. */
 	if (count && kprobe->probe->cond_enabled &&
 	    dfr_point_of(kprobe)->way == DFR_BY_KPROBE)
-		dfr_count_lost(dfr_cpus[DFR_ANY_CPU], dfr_point_of(kprobe), cause, count);
+		dfr_count_lost(dfr_cpus[DFR_ANY_CPU], dfr_point_of(kprobe),
+			       cause, count);
 }
 
 /* Process context.  The kernel's counters are plain integers, so only read. */

@@ -84,10 +84,10 @@ static inline void dfr_get_format(struct context *c,
  * functions are defined by now, so from here on it meets only their calls.
  */
 #undef DFR_SPRINTF
-#define DFR_SPRINTF(name, c)                                      \
-	(dfr_put_off_format(c, name, &(c)->printf_locals.name,    \
-			    sizeof((c)->printf_locals.name)) ?    \
-		 (void)0 :                                        \
+#define DFR_SPRINTF(name, c)                                   \
+	(dfr_put_off_format(c, name, &(c)->printf_locals.name, \
+			    sizeof((c)->printf_locals.name)) ? \
+		 (void)0 :                                     \
 		 name(c))
 
 #endif

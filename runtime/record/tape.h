@@ -61,10 +61,13 @@ static __always_inline struct dfr_frame *dfr_frame_of(struct context *c)
 }
 
 /* Inline half.  The hit is lost, but the half goes on, as it may have to act. */
-static noinline void dfr_overflow(struct dfr_frame *frame)
+static noinline void dfr_overflow(struct dfr_frame *frame, u32 bytes)
 {
-	if (frame->state != DFR_OVERFLOWED)
+	if (frame->state != DFR_OVERFLOWED) {
 		frame->overflowed_at = frame->last_read;
+		frame->excess = 0;
+	}
+	frame->excess += bytes;
 	frame->state = DFR_OVERFLOWED;
 }
 
@@ -77,7 +80,7 @@ static __always_inline void *dfr_tape_add(struct dfr_frame *frame, u32 id,
 	size_t end = frame->size + sizeof(*head) + 4 * words;
 
 	if (unlikely(end > DEFERRED_MAXRECORD)) {
-		dfr_overflow(frame);
+		dfr_overflow(frame, end - frame->size);
 		return NULL;
 	}
 	frame->size = end;
@@ -134,7 +137,8 @@ static __always_inline void dfr_put_short(struct dfr_frame *frame, u32 id,
 	frame->last_read = id;
 	if (unlikely(frame->size + round_up(DFR_LONGEST_NUMBER, 4) >
 		     DEFERRED_MAXRECORD)) {
-		dfr_overflow(frame);
+		dfr_overflow(frame,
+			     kind == DFR_ENTRY_MARK ? 3 : DFR_LONGEST_NUMBER);
 		return;
 	}
 	to = dfr_write_varint(to, id << DFR_KIND_BITS | kind);

@@ -28,6 +28,8 @@ struct dfr_replay {
 	struct dfr_entry found;
 	int cpu;
 	u64 lag;
+	u64 cycles;	       /* that the body took, under stap -t */
+	unsigned long printed; /* bytes, as far as they have been flushed */
 	bool locked_out, output_lost;
 	/* Where the overloads of pid() and its kin find their values. */
 	u32 bound;

@@ -61,8 +61,9 @@ static bool dfr_has_dwarf(struct context *c, unsigned long pc, bool call)
 }
 
 /* Body.  Prints if text is NULL.  flags are the stock _STP_SYM ones. */
-static inline void dfr_print_stack(struct context *c, const struct dfr_entry *entry,
-			    char *text, int flags)
+static inline void dfr_print_stack(struct context *c,
+				   const struct dfr_entry *entry, char *text,
+				   int flags)
 {
 	const struct dfr_stack *stack =
 		entry ? (const void *)entry->data : NULL;

@@ -75,8 +75,9 @@ static void dfr_call(const struct dfr_point *body, struct context *c)
 	cycles_t start = get_cycles();
 
 	body->handler(c);
+	c->dfr_body->cycles = get_cycles() - start;
 	if (stat)
-		_stp_stat_add(stat, get_cycles() - start, 1, 1, 1, 1, 0);
+		_stp_stat_add(stat, c->dfr_body->cycles, 1, 1, 1, 1, 0);
 #else
 	body->handler(c);
 #endif
@@ -154,6 +155,7 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	replay.end = record->payload + record->size;
 	replay.cpu = cpu->number;
 	replay.output_lost = false;
+	replay.printed = 0;
 	replay.gap = NULL;
 	replay.unwinding = NULL;
 	replay.worker = worker;
@@ -182,6 +184,9 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 		return false;
 	}
 	cpu->accounts[point->index].run++;
+#ifdef STP_TIMING
+	cpu->accounts[point->index].body_cycles += body ? replay.cycles : 0;
+#endif
 	return true;
 }
 

@@ -52,8 +52,9 @@ struct dfr_mapping {
 /* Of the processes with one hash.  Oldest first, as in the stock table. */
 struct dfr_mappings {
 	struct list_head history;
-	struct list_head live; /* so that a change need not walk past the gone */
-	u64 changed;	       /* the stamp of the last change */
+	struct list_head
+		live; /* so that a change need not walk past the gone */
+	u64 changed;  /* the stamp of the last change */
 	unsigned long version; /* rises after each */
 	u64 forgotten;	       /* a hit up to here may lack a mapping */
 };
@@ -100,8 +101,7 @@ static void dfr_forget_mappings(void)
 	struct dfr_mapping *mapping, *next;
 	unsigned int most = DFR_FORGET_AT_ONCE;
 
-	list_for_each_entry_safe(mapping, next, &dfr_gone_mappings, state)
-	{
+	list_for_each_entry_safe(mapping, next, &dfr_gone_mappings, state) {
 		if (!most--)
 			break;
 		if (!dfr_bodies_done(mapping->until)) {
@@ -109,7 +109,7 @@ static void dfr_forget_mappings(void)
 				break;
 			WRITE_ONCE(dfr_mappings_of(mapping->process)->forgotten,
 				   mapping->until);
-			smp_wmb(); /* pairs with dfr_mapping_at() */
+			smp_wmb(); /* pairs with dfr_mappings_forgotten() */
 		}
 		list_del(&mapping->state);
 		list_del_rcu(&mapping->history);
@@ -178,8 +178,7 @@ static void dfr_note_change(struct task_struct *task, enum dfr_change change,
 	/* Not after the change: another thread's hit may be just on its way. */
 	dfr_forget_mappings();
 	now = dfr_clock();
-	list_for_each_entry_safe(mapping, next, &mappings->live, state)
-	{
+	list_for_each_entry_safe(mapping, next, &mappings->live, state) {
 		if (mapping->process != process)
 			continue;
 		if (change == DFR_EXTENDED && mapping->end == address) {
@@ -264,6 +263,15 @@ static unsigned long dfr_process_in_view(struct dfr_replay **replay)
 			sizeof(u64));
 }
 
+/* Body, after a look-up.  Whether that may have missed a mapping of the hit. */
+static bool dfr_mappings_forgotten(const struct dfr_replay *replay,
+				   unsigned long process)
+{
+	smp_rmb(); /* pairs with dfr_forget_mappings() */
+	return replay->record.stamp <=
+	       READ_ONCE(dfr_mappings_of(process)->forgotten);
+}
+
 /* Body.  The first that held an address, or else a module, at the hit. */
 static const struct dfr_mapping *dfr_mapping_at(const struct dfr_replay *replay,
 						unsigned long process,
@@ -278,8 +286,7 @@ static const struct dfr_mapping *dfr_mapping_at(const struct dfr_replay *replay,
 	if (process & DFR_PROCESS_COMPAT)
 		address = (u32)address;
 	process &= ~DFR_PROCESS_COMPAT;
-	list_for_each_entry_rcu(mapping, &mappings->history, history, true)
-	{
+	list_for_each_entry_rcu(mapping, &mappings->history, history, true) {
 		if (mapping->process != process || stamp < mapping->from ||
 		    stamp > READ_ONCE(mapping->until))
 			continue;
@@ -291,8 +298,7 @@ static const struct dfr_mapping *dfr_mapping_at(const struct dfr_replay *replay,
 		}
 	}
 	/* With its first mapping forgotten, a library would get a wrong base. */
-	smp_rmb();
-	forgotten = stamp <= READ_ONCE(mappings->forgotten);
+	forgotten = dfr_mappings_forgotten(replay, process);
 	if (forgotten || (!found && READ_ONCE(dfr_mapping_missed)))
 		atomic_long_inc(&dfr_unmapped_addresses);
 	return forgotten ? NULL : found;

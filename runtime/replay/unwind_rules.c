@@ -37,8 +37,9 @@ struct dfr_unwind_rule {
 /* Where an address of a process lies, while its mappings stay as they are. */
 struct dfr_place {
 	unsigned long process, version, pc;
-	const struct _stp_module *module; /* NULL if it is in none that we know */
-	unsigned long address;		  /* from the module's start */
+	const struct _stp_module
+		*module;       /* NULL if it is in none that we know */
+	unsigned long address; /* from the module's start */
 };
 
 struct dfr_unwind_rules {
@@ -116,12 +117,13 @@ static const struct dfr_place *dfr_place_of(const struct dfr_replay *replay,
 {
 	unsigned long process = replay->unwinding->stack->process, start;
 	unsigned long version = dfr_mappings_version(replay, process);
-	struct dfr_place *place = &replay->worker->rules->places[hash_long(
-		process + pc, DFR_PLACE_BITS)];
+	struct dfr_place *place =
+		&replay->worker->rules
+			 ->places[hash_long(process + pc, DFR_PLACE_BITS)];
 	struct _stp_module *module;
 
-	if (version && place->version == version &&
-	    place->process == process && place->pc == pc)
+	if (version && place->version == version && place->process == process &&
+	    place->pc == pc)
 		return place;
 	*place = (struct dfr_place){ process, version, pc };
 	module = _stp_umod_lookup(pc, current, NULL, NULL, NULL, NULL);
@@ -153,8 +155,9 @@ static bool dfr_unwind_step(struct context *c, struct dfr_unwinding *unwinding)
 	rule->address = place->address;
 	rule->last = unwind(&c->uwcontext_user, 1);
 	rule->call_frame = info->call_frame;
-	/* A failed read says something of this stack, and not of the address. */
+	/* Either says something of this hit, and not of the address. */
 	if (!unwinding->read_failed &&
+	    !dfr_mappings_forgotten(c->dfr_body, unwinding->stack->process) &&
 	    (rule->last || dfr_learn_rule(rule, &c->uwcontext_user.state)))
 		rule->module = module;
 	return !rule->last;

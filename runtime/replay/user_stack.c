@@ -45,7 +45,8 @@ static __maybe_unused int dfr_read_copy(u64 *value, size_t size, void *address)
 }
 
 #ifdef STP_NEED_UNWIND_DATA
-static void dfr_print_user_frames(struct context *c, struct dfr_text *to, int flags)
+static void dfr_print_user_frames(struct context *c, struct dfr_text *to,
+				  int flags)
 {
 	struct unwind_frame_info *info = &c->uwcontext_user.info;
 	struct dfr_unwinding *unwinding = c->dfr_body->unwinding;

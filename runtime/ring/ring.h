@@ -181,7 +181,8 @@ static inline void dfr_ring_peek(const struct dfr_ring *ring,
 				 const struct dfr_tag *tags,
 				 struct dfr_record *record)
 {
-	const u32 *start = (const u32 *)(ring->reader_data + (ring->tail & ring->reader_mask));
+	const u32 *start = (const u32 *)(ring->reader_data +
+					 (ring->tail & ring->reader_mask));
 	const u32 *word = start;
 	u32 tag;
 

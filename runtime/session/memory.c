@@ -178,7 +178,8 @@ static int dfr_workers_alloc(void)
 		if (!cpu->frames)
 			continue;
 		if ((dfr_per_cpu_order || !dfr_worker_count) &&
-		    dfr_worker_init(&dfr_workers[dfr_worker_count++], dfr_wanted_home(i, &turn), cpus))
+		    dfr_worker_init(&dfr_workers[dfr_worker_count++],
+				    dfr_wanted_home(i, &turn), cpus))
 			return -ENOMEM;
 		dfr_worker_adopt(&dfr_workers[dfr_worker_count - 1], cpu);
 	}

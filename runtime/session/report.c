@@ -204,6 +204,33 @@ static u32 dfr_largest_record(void)
 	return largest;
 }
 
+/* A line for each deferred probe point whose bodies ran. */
+static void dfr_say_bodies(void)
+{
+	const struct dfr_point *point, *end = dfr_points + dfr_point_count;
+	unsigned int rows = 0;
+
+	for (point = dfr_points; point < end && rows < DFR_MAX_ROWS / 2;
+	     point++) {
+		struct dfr_cpu *cpu;
+		unsigned long run = 0;
+		u64 cycles = 0;
+		int i;
+
+		dfr_for_each_cpu(cpu, i) {
+			run += cpu->accounts[point->index].run;
+			cycles += cpu->accounts[point->index].body_cycles;
+		}
+		if (!run || !point->role)
+			continue;
+		dfr_say_fields(
+			"body index=%u run=%lu cycles=%llu filters=%d text=%s at %s",
+			point->index, run, cycles, point->role->filters,
+			point->role->point, point->role->place);
+		rows++;
+	}
+}
+
 /*
  * The accounts for programs; docs/loss.md describes them.  A field may be added,
  * but none may change its name or meaning.
@@ -226,13 +253,15 @@ static void dfr_say_accounts(const struct dfr_row *total)
 				       dfr_causes[cause].name,
 				       total->lost[cause],
 				       dfr_causes[cause].remedy);
+	dfr_say_bodies();
 	dfr_say_fields(
-		"total hits=%ld run=%ld filtered=%ld lost=%ld own=%ld backlog=%ld abandoned=%ld overwritten=%ld coalesced=%ld ring_bytes=%u record_bytes=%u",
+		"total hits=%ld run=%ld filtered=%ld lost=%ld own=%ld backlog=%ld abandoned=%ld overwritten=%ld coalesced=%ld ring_bytes=%u record_bytes=%u wanted_record_bytes=%u output_bytes=%lu",
 		dfr_row_hits(total), total->run, total->filtered,
 		dfr_sum(total->lost, DFR_CAUSES), total->own,
 		total->unrun[DFR_BACKLOG], total->unrun[DFR_ABANDONED],
 		total->unrun[DFR_OVERWRITTEN], total->unrun[DFR_COALESCED],
-		dfr_ring_size, dfr_largest_record());
+		dfr_ring_size, dfr_largest_record(), dfr_record_wanted,
+		dfr_output_wanted);
 }
 
 /* Names the first few reads that did not fit. */

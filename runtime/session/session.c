@@ -39,7 +39,8 @@ static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 	point->tag = DFR_TAG_LONG;
 	point->role = role;
 	/* An inline probe has no role, but then it still has the user's name. */
-	point->system_call = role ? role->system_call : !!strstr(name, "syscall.");
+	point->system_call =
+		role ? role->system_call : !!strstr(name, "syscall.");
 	if (role) {
 		point->kind = role->kind;
 		if (role->kind == DFR_BODY && handler)

@@ -11,6 +11,7 @@
 #include "deferred/base/frame.h"
 #include "deferred/base/phase.h"
 #include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
 #include "deferred/queue/workers.h"
 #include "deferred/record/view.h"
 #include "deferred/stap/compat/relay.h"
@@ -25,6 +26,11 @@ static void dfr_output_trim(struct _stp_log *log)
 
 	if (!cpu)
 		return;
+	if (cpu->body && !cpu->tee) {
+		cpu->body->printed += log->len;
+		if (cpu->body->printed > READ_ONCE(dfr_output_wanted))
+			WRITE_ONCE(dfr_output_wanted, cpu->body->printed);
+	}
 	if (cpu->tee) {
 		cpu->tee->overflowed = true;
 		log->len = 0;

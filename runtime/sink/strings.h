@@ -33,7 +33,8 @@ static inline char *dfr_string(char *to, char *end, const char *text, int width,
 	    to > end)
 		return _stp_vsprint_memory(to, end, text, width, precision,
 					   format, flags);
-	length = dfr_strnlen(text, min_t(size_t, end + 1 - to, STP_BUFFER_SIZE));
+	length =
+		dfr_strnlen(text, min_t(size_t, end + 1 - to, STP_BUFFER_SIZE));
 	memcpy(to, text, length);
 	return to + length;
 }

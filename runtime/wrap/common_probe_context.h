@@ -4,6 +4,9 @@
 #ifdef STAP_DEFERRED
 struct dfr_frame *dfr_half;  /* set in the contexts of inline halves */
 struct dfr_replay *dfr_body; /* set in a stock context while it runs a body */
+/* In a stock context while it runs an ordinary probe; see entry/running.c. */
+struct dfr_cpu *dfr_cpu;
+struct dfr_frame *dfr_taken;
 const struct stp_probe_lock *dfr_locks; /* being taken, or held */
 unsigned int dfr_lock_count;
 /* The handlers' locals are declared next; see stap/compat/merged.h. */

@@ -13,7 +13,8 @@ struct role {
 	const char *kind; /* one of the runtime's enum dfr_kind */
 	unsigned int body;
 	const struct token *place;
-	bool stops, by_ftrace, system_call;
+	const char *point; /* as the user wrote it */
+	bool stops, by_ftrace, system_call, filters;
 	/* A return probe's: the probe that saves its entry values, and those. */
 	const char *entry;
 	unsigned int entry_numbers;

@@ -82,6 +82,7 @@ void emit_shape(struct emitter *e, const struct plan *plan, unsigned int number)
 	add_role(e, (struct role){
 			    .name = unit_printf(e->unit, P "body_%u", number),
 			    .kind = "DFR_BODY",
+			    .point = "",
 			    .body = number,
 			    .place = plan->instance->probe->token });
 	for (int i = 0; i < SNAPSHOT_COUNT; i++)

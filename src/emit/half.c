@@ -99,7 +99,8 @@ static void begin_put(struct half *half, const struct field *field)
 	if (!field->stored)
 		putf(half->text, P "put_nothing(%u, ", field->id);
 	else if (field->unformatted)
-		putf(half->text, P "begin_format(%u);\n" P "end_format(", field->id);
+		putf(half->text, P "begin_format(%u);\n" P "end_format(",
+		     field->id);
 	else if (field->type == TYPE_STRING)
 		putf(half->text, P "put_string(%u, ", field->id);
 	else if (field->loop)
@@ -348,8 +349,7 @@ static void run_call(struct half *half, const struct op *call)
 static void run_set(struct half *half, const struct op *op)
 {
 	run(half, op->local.value);
-	if (placement_of(half->split, op)->level == LATE ||
-	    !in_half(half, op->local.variable))
+	if (!duty(half, op)->assigns)
 		return;
 	if (duty(half, op)->wanted) {
 		spill(half, op);

@@ -91,9 +91,13 @@ static void write_roles(struct emitter *e, GString *out)
 	g_string_append(out, "#define DFR_ROLES");
 	each(role, e->roles) {
 		g_string_append_printf(
-			out, " \\\n\t{ %s, %u, %d, %d, %d, %u, \"%s\", \"%s\", \"",
-			role->kind, role->body, role->stops, role->by_ftrace, role->system_call,
-			role->entry_numbers, role->entry ?: "", role->name);
+			out,
+			" \\\n\t{ %s, %u, %d, %d, %d, %d, %u, \"%s\", \"%s\", \"",
+			role->kind, role->body, role->stops, role->by_ftrace,
+			role->system_call, role->filters, role->entry_numbers,
+			role->entry ?: "", role->name);
+		write_c_text(out, role->point, strlen(role->point));
+		g_string_append(out, "\", \"");
 		write_place(out, role->place);
 		g_string_append_c(out, ',');
 	}

@@ -57,10 +57,12 @@ static void describe_entry(struct role *role, const struct route *route,
 	struct list leaves = { 0 };
 
 	collect_leaves(unit, (struct route *)route, &leaves);
+	role->point = point_to_string(unit, &route->point);
 	role->by_ftrace = true;
 	for (unsigned int i = 0; i < leaves.count; i++) {
 		const struct plan *plan = plans[i];
 
+		role->filters |= plan->filters.count > 0;
 		role->by_ftrace &= plan->mechanism != BY_KPROBE;
 		for (const struct route *above = plan->leaf; above;
 		     above = above->parent)

@@ -104,6 +104,7 @@ void emit_entry_probe(struct emitter *e, const struct plan *plan,
 	role->entry_numbers = plan->entry_values.count;
 	add_role(e, (struct role){ .name = role->entry,
 				   .kind = "DFR_ENTRY",
+				   .point = role->point,
 				   .place = role->place,
 				   .stops = role->stops });
 	text->hook = print_on_entry;

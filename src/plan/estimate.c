@@ -130,7 +130,9 @@ void estimate_cost(struct plan *plan)
 		       (plan->ir->effects & E_SHARED ? HALF_LOCKS : 0) +
 		       (plan->split->keeps ? RECORD : 0);
 	int64_t undeferred =
-		mechanism_costs[mechanism == BY_FTRACE ? BY_KPROBE : mechanism] + INLINE_ENTRY +
+		mechanism_costs[mechanism == BY_FTRACE ? BY_KPROBE :
+							 mechanism] +
+		INLINE_ENTRY +
 		(plan->ir->effects & (E_GLOBAL | E_GLOBAL_WRITE | E_SHARED) ?
 			 INLINE_LOCKS :
 			 0);

@@ -231,8 +231,9 @@ static void note_overtaking(const struct sharing *s, struct fate *fate)
 			     unit_printf(
 				     s->unit,
 				     "lines from the inline probe at %s can overtake this probe's; defer both",
-				     place_of(s->unit,
-					      s->at_hit.uses[i]->probe->token)));
+				     place_of(
+					     s->unit,
+					     s->at_hit.uses[i]->probe->token)));
 }
 
 static const char *name_at(const struct sharing *s, const struct op *op)

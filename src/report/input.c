@@ -2,7 +2,6 @@
 #include "input.h"
 
 #include <err.h>
-#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,6 +40,21 @@ bool input_next(struct input *input)
 	input->line[length] = '\0';
 	input->length = length;
 	return true;
+}
+
+size_t input_match(const struct input *input, GRegex *const *patterns,
+		   size_t count, GMatchInfo **match)
+{
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		if (g_regex_match_full(patterns[i], input->line,
+				       (gssize)input->length, 0, 0, match,
+				       NULL))
+			break;
+		g_clear_pointer(match, g_match_info_free);
+	}
+	return i;
 }
 
 void input_warn(const struct input *input, const char *format, ...)

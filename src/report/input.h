@@ -3,6 +3,7 @@
 #ifndef REPORT_INPUT_H
 #define REPORT_INPUT_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -20,6 +21,9 @@ struct input {
 /* "-" is the standard input.  Reports a failure. */
 bool input_open(struct input *input, const char *path);
 bool input_next(struct input *input);
+/* The first pattern that fits the line; or count, and no match. */
+size_t input_match(const struct input *input, GRegex *const *patterns,
+		   size_t count, GMatchInfo **match);
 void input_warn(const struct input *input, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 void input_close(struct input *input);

@@ -8,8 +8,9 @@
 
 struct library {
 	const char *debug_dir, *release;
-	GHashTable *images;	  /* by name; NULL once a search has failed */
-	GHashTable *module_paths; /* by name; filled at the first search */
+	const struct guest *guest; /* if it is its kernel that was traced */
+	GHashTable *images;	   /* by name; NULL once a search has failed */
+	GHashTable *module_paths;  /* by name; filled at the first search */
 };
 
 static void destroy_image(void *image)
@@ -78,6 +79,33 @@ static char *find_kernel(const struct library *library)
 	return found;
 }
 
+bool library_has_kernel(const struct library *library)
+{
+	g_autofree char *path = find_kernel(library);
+
+	return path;
+}
+
+void library_use_guest(struct library *library, const struct guest *guest)
+{
+	library->guest = guest;
+}
+
+static char *find_guest_kernel(const struct guest *guest)
+{
+	g_autofree char *path =
+		g_build_filename(guest->folder, "vmlinux", NULL);
+
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+		warnx("warning: no vmlinux for the last guest; run 'stap-deferred-vm --kernel %s --debuginfo --describe' to fetch it, or give --release or --vmlinux",
+		      guest->release);
+		return NULL;
+	}
+	warnx("note: using the kernel of the last guest, %s; --release chooses another",
+	      guest->release);
+	return g_steal_pointer(&path);
+}
+
 static void scan_modules(GHashTable *paths, const char *folder)
 {
 	g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
@@ -86,7 +114,7 @@ static void scan_modules(GHashTable *paths, const char *folder)
 	while (dir && (entry = g_dir_read_name(dir))) {
 		g_autofree char *path = g_build_filename(folder, entry, NULL);
 
-		if (strstr(entry, ".ko"))
+		if (strstr(entry, ".ko") && *entry != '.')
 			g_hash_table_insert(paths, module_name(entry),
 					    g_steal_pointer(&path));
 		else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
@@ -103,7 +131,8 @@ static char *find_module(struct library *library, const char *name)
 
 		library->module_paths = g_hash_table_new_full(
 			g_str_hash, g_str_equal, g_free, g_free);
-		scan_modules(library->module_paths, folder);
+		scan_modules(library->module_paths,
+			     library->guest ? library->guest->folder : folder);
 	}
 	return g_strdup(g_hash_table_lookup(library->module_paths, name));
 }
@@ -117,6 +146,10 @@ struct image *library_image(struct library *library, const char *module)
 	if (g_hash_table_lookup_extended(library->images, name, NULL, &known))
 		return known;
 
+	if (!module && library->guest) {
+		path = find_guest_kernel(library->guest);
+		return add(library, name, path);
+	}
 	path = module ? find_module(library, module) : find_kernel(library);
 	if (!path && module)
 		warnx("warning: no debuginfo for module %s; name its file with --module",

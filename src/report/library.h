@@ -5,12 +5,18 @@
 
 #include <stdbool.h>
 
+#include "guest.h"
 #include "image.h"
 
 struct library;
 
 /* The strings must outlive the library. */
 struct library *library_new(const char *debug_dir, const char *release);
+
+/* Whether the search would find a vmlinux. */
+bool library_has_kernel(const struct library *library);
+/* Searches the guest's folder instead.  The guest must outlive the library. */
+void library_use_guest(struct library *library, const struct guest *guest);
 
 /* These name a file instead of searching for it.  They report a failure. */
 bool library_add_kernel(struct library *library, const char *path);

@@ -4,20 +4,25 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include "annotate.h"
 #include "config.h"
 #include "flamegraph.h"
 #include "fold.h"
+#include "pcapng.h"
+#include "serial_view.h"
 #include "trace_event.h"
 
 #define EXIT_USAGE 2
+/* Output that was last written this near a guest's end is taken for the guest's. */
+#define SAME_RUN_SECONDS 10
 
 static struct {
-	char *kallsyms, *release, *debug_dir, *vmlinux, *flamegraph;
+	char *kallsyms, *release, *debug_dir, *vmlinux, *flamegraph, *pcapng;
 	char **modules, **programs, **files;
-	gboolean exact, json, folded, no_headings, version;
+	gboolean exact, json, folded, no_headings, serial, version;
 	enum counts counts;
 } options;
 
@@ -54,10 +59,14 @@ static const GOptionEntry entries[] = {
 	  "Where a stack's count is: auto, before, after or none", "WHERE" },
 	{ "no-headings", 0, 0, G_OPTION_ARG_NONE, &options.no_headings,
 	  "Do not make the line above a stack its root", NULL },
+	{ "serial", 0, 0, G_OPTION_ARG_NONE, &options.serial,
+	  "Show the output of uart-trace.stp as bytes, settings and errors", NULL },
+	{ "pcapng", 0, 0, G_OPTION_ARG_FILENAME, &options.pcapng,
+	  "Write those as a capture for Wireshark", "FILE.pcapng" },
 	{ "kallsyms", 'k', 0, G_OPTION_ARG_FILENAME, &options.kallsyms,
 	  "The traced boot's /proc/kallsyms, for bare addresses", "FILE" },
 	{ "release", 'r', 0, G_OPTION_ARG_FILENAME, &options.release,
-	  "The traced kernel (default: the running one)", "RELEASE" },
+	  "The traced kernel (default: the running one, or the last guest's)", "RELEASE" },
 	{ "debug-dir", 'd', 0, G_OPTION_ARG_FILENAME, &options.debug_dir,
 	  "Where debuginfo is installed (default: /usr/lib/debug)", "DIR" },
 	{ "vmlinux", 'e', 0, G_OPTION_ARG_FILENAME, &options.vmlinux,
@@ -79,6 +88,7 @@ static const GOptionEntry entries[] = {
 static const char *misuse(void)
 {
 	const char *svg = options.flamegraph;
+	const char *capture = options.pcapng;
 	bool folding = options.folded || svg;
 
 	if (options.files && options.files[1])
@@ -92,6 +102,13 @@ static const char *misuse(void)
 		return "--flamegraph takes the file to draw, whose name ends in .svg";
 	if (svg && !strcmp(svg, "-") && options.folded)
 		return "--folded and --flamegraph=- both need the standard output";
+	if ((options.serial || capture) && (folding || options.json))
+		return "--serial and --pcapng go with no other kind of report";
+	if (capture && strcmp(capture, "-") != 0 &&
+	    !g_str_has_suffix(capture, ".pcapng"))
+		return "--pcapng takes the file to write, whose name ends in .pcapng";
+	if (capture && !strcmp(capture, "-") && options.serial)
+		return "--serial and --pcapng=- both need the standard output";
 	return NULL;
 }
 
@@ -171,6 +188,36 @@ static bool report_lines(struct input *input, struct library *library,
 	return !input->failed;
 }
 
+static void report_serial_event(const struct serial_event *event, void *capture)
+{
+	if (options.serial)
+		print_serial_event(event, stdout);
+	if (options.pcapng)
+		capture_event(capture, event);
+}
+
+static bool report_serial(struct input *input)
+{
+	struct capture capture = { .path = options.pcapng };
+
+	return read_serial(input, report_serial_event, &capture) &&
+	       (!options.pcapng || capture_finish(&capture));
+}
+
+static bool came_from(const struct guest *guest, const struct library *library)
+{
+	struct stat saved;
+
+	if (options.debug_dir || options.vmlinux)
+		return false;
+	if (options.release)
+		return !strcmp(options.release, guest->release) &&
+		       !library_has_kernel(library);
+	return !library_has_kernel(library) ||
+	       (options.files && !stat(options.files[0], &saved) &&
+		labs(saved.st_mtime - guest->ended) <= SAME_RUN_SECONDS);
+}
+
 static bool report(struct library *library, struct programs *programs,
 		   const struct kallsyms *kallsyms)
 {
@@ -179,7 +226,9 @@ static bool report(struct library *library, struct programs *programs,
 
 	if (!input_open(&input, options.files ? options.files[0] : "-"))
 		return false;
-	if (options.folded || options.flamegraph)
+	if (options.serial || options.pcapng)
+		done = report_serial(&input);
+	else if (options.folded || options.flamegraph)
 		done = report_stacks(&input, programs, kallsyms);
 	else
 		done = report_lines(&input, library, programs, kallsyms);
@@ -197,6 +246,7 @@ int main(int argc, char **argv)
 	struct programs *programs;
 	struct library *library;
 	struct utsname running;
+	struct guest *guest;
 	const char *debug_dir;
 	bool done;
 
@@ -217,10 +267,14 @@ int main(int argc, char **argv)
 	debug_dir = options.debug_dir ?: "/usr/lib/debug";
 	programs = programs_new(debug_dir);
 	library = library_new(debug_dir, options.release ?: running.release);
+	guest = guest_last();
+	if (guest && came_from(guest, library))
+		library_use_guest(library, guest);
 	done = add_named_images(library, programs) &&
 	       report(library, programs, kallsyms);
 	programs_free(programs);
 	library_free(library);
+	guest_free(guest);
 	kallsyms_free(kallsyms);
 	return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

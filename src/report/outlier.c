@@ -10,8 +10,10 @@
 
 enum line {
 	HEADING,
+	VERDICT,
 	WAKER,
 	SPAN,
+	RAN,
 	TITLE,
 	FRAME,
 	IGNORED,
@@ -22,12 +24,14 @@ static const char *const grammar[LINE_KINDS] = {
 	[HEADING] =
 		"^outlier " NUMBER ": " MICROS " us, " QUOTED " tid " NUMBER
 		" prio " NUMBER ", CPU " NUMBER ", from (\\d{1,9}\\.\\d{9}) s$",
-	[WAKER] = "^  woken at " MICROS " us (.*)$",
-	[SPAN] = "^ +" MICROS " +" MICROS " +\\d+%  (\\w+)(?: " NUMBER
-		 " " QUOTED ")?$",
+	[VERDICT] = "^  verdict: (.*)$",
+	[WAKER] = "^  woken at " MICROS " us ((?:on CPU " NUMBER ")?.*)$",
+	[SPAN] = "^ +(-?)" MICROS " +" MICROS " +(?:\\d+%)?  (\\w+)(?: " NUMBER
+		 " " QUOTED ")?(?:, " NUMBER " times)?$",
+	[RAN] = "^after outlier " NUMBER ": the task ran for " MICROS " us$",
 	[TITLE] = "^  (\\w[^:]*):$",
 	[FRAME] = "^    (0x.*)$",
-	[IGNORED] = "^ +START us |^  largest share: ",
+	[IGNORED] = "^ +START us |^  largest share: |^  in the kernel's log ",
 };
 
 /* Appends the character of an escape that string_quoted() wrote. */
@@ -122,6 +126,7 @@ static void free_stack(void *data)
 static void free_outlier(struct outlier *outlier)
 {
 	g_free(outlier->task);
+	g_free(outlier->verdict);
 	g_free(outlier->waker);
 	g_ptr_array_unref(outlier->spans);
 	g_ptr_array_unref(outlier->stacks);
@@ -152,19 +157,22 @@ static bool add_span(struct outlier *outlier, const GMatchInfo *match)
 	GPtrArray *spans = outlier->spans;
 	const struct span *last =
 		spans->len ? spans->pdata[spans->len - 1] : NULL;
-	int64_t start = micros_field(match, 1), length = micros_field(match, 2);
+	g_autofree char *sign = g_match_info_fetch(match, 1);
+	int64_t start = (*sign ? -1 : 1) * micros_field(match, 2);
+	int64_t length = micros_field(match, 3);
 	struct span *span;
 
-	if (start + length > outlier->length ||
+	if (start + length > (start < 0 ? 0 : outlier->length) ||
 	    (last && start < last->start + last->length))
 		return false;
 	span = g_new(struct span, 1);
 	*span = (struct span){
 		.start = start,
 		.length = length,
-		.kind = text_field(match, 3),
-		.number = number_field(match, 4),
-		.name = text_field(match, 5),
+		.kind = text_field(match, 4),
+		.number = number_field(match, 5),
+		.name = text_field(match, 6),
+		.times = number_field(match, 7),
 	};
 	g_ptr_array_add(spans, span);
 	return true;
@@ -178,7 +186,12 @@ static bool add_line(struct outlier *outlier, enum line kind,
 	struct stack *stack;
 
 	switch (kind) {
+	case VERDICT:
+		g_free(outlier->verdict);
+		outlier->verdict = text_field(match, 1);
+		return true;
 	case WAKER:
+		outlier->woken_on = number_field(match, 3);
 		outlier->woken_at = micros_field(match, 1);
 		g_free(outlier->waker);
 		outlier->waker = text_field(match, 2);
@@ -202,35 +215,19 @@ static bool add_line(struct outlier *outlier, enum line kind,
 	}
 }
 
-/* Returns LINE_KINDS, and no match, for a line of none of the kinds. */
-static enum line classify(GRegex *const *patterns, const struct input *input,
-			  GMatchInfo **match)
-{
-	enum line kind;
-
-	for (kind = HEADING; kind < LINE_KINDS; kind++) {
-		if (g_regex_match_full(patterns[kind], input->line,
-				       (gssize)input->length, 0, 0, match,
-				       NULL))
-			break;
-		g_clear_pointer(match, g_match_info_free);
-	}
-	return kind;
-}
-
 static void finish(struct outlier *outlier, const struct input *input,
-		   outlier_fn *take, void *data)
+		   const struct outlier_reader *reader)
 {
 	if (!outlier)
 		return;
 	if (!outlier->complete)
 		input_warn(input, "outlier %" G_GINT64_FORMAT " is cut off",
 			   outlier->serial);
-	take(outlier, data);
+	reader->take(outlier, reader->data);
 	free_outlier(outlier);
 }
 
-void read_outliers(struct input *input, outlier_fn *take, void *data)
+void read_outliers(struct input *input, const struct outlier_reader *reader)
 {
 	GRegex *patterns[LINE_KINDS];
 	struct outlier *outlier = NULL;
@@ -240,22 +237,26 @@ void read_outliers(struct input *input, outlier_fn *take, void *data)
 
 	while (input_next(input) && !input->cut) {
 		g_autoptr(GMatchInfo) match = NULL;
-		enum line kind = classify(patterns, input, &match);
+		enum line kind =
+			input_match(input, patterns, LINE_KINDS, &match);
 
 		if (kind == HEADING) {
-			finish(outlier, input, take, data);
+			finish(outlier, input, reader);
 			outlier = new_outlier(match);
+		} else if (kind == RAN) {
+			reader->ran(number_field(match, 1),
+				    micros_field(match, 2), reader->data);
 		} else if (!outlier) {
 			if (g_str_has_prefix(input->line, "outlier "))
 				input_warn(input, "skipped a damaged outlier");
 		} else if (!input->length) {
 			outlier->complete = true;
-			finish(g_steal_pointer(&outlier), input, take, data);
+			finish(g_steal_pointer(&outlier), input, reader);
 		} else if (!add_line(outlier, kind, match)) {
 			input_warn(input, "skipped a damaged line");
 		}
 	}
-	finish(outlier, input, take, data);
+	finish(outlier, input, reader);
 
 	for (size_t i = 0; i < LINE_KINDS; i++)
 		g_regex_unref(patterns[i]);

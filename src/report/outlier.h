@@ -11,10 +11,12 @@
 /* Every string is valid UTF-8.  Times are in nanoseconds. */
 
 struct span {
-	int64_t start, length; /* within the outlier */
-	char *kind;	       /* task, irq, vector, softirq or unknown */
+	int64_t start,
+		length; /* from the outlier's start; negative before it */
+	char *kind;	/* task, irq, vector, softirq or unknown */
 	int64_t number;
 	char *name;
+	int64_t times; /* how many turns were added up in it, or 0 */
 };
 
 struct stack {
@@ -25,15 +27,22 @@ struct stack {
 struct outlier {
 	int64_t serial, start, length, tid, priority, cpu;
 	char *task;
-	char *waker;	  /* NULL if that line is missing */
+	char *verdict;	  /* NULL if that line is missing */
+	char *waker;	  /* likewise */
 	int64_t woken_at; /* within the outlier */
+	int64_t woken_on;
 	GPtrArray *spans, *stacks;
 	bool complete;
 };
 
-typedef void outlier_fn(const struct outlier *outlier, void *data);
+struct outlier_reader {
+	/* Gets each outlier; one that is damaged, as far as it goes. */
+	void (*take)(const struct outlier *outlier, void *data);
+	/* The task of an earlier outlier has left its CPU again. */
+	void (*ran)(int64_t serial, int64_t length, void *data);
+	void *data;
+};
 
-/* Passes on each outlier; one that is damaged, as far as it goes. */
-void read_outliers(struct input *input, outlier_fn *take, void *data);
+void read_outliers(struct input *input, const struct outlier_reader *reader);
 
 #endif

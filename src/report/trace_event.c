@@ -8,16 +8,32 @@
 
 #include "outlier.h"
 
+/* Viewers group tracks by process, so the CPUs get one, above the kernel's last. */
+#define CPUS_PID 5000000
+/* How many outliers are remembered, for overlaps and for what follows them. */
+#define HISTORY 256
+
+struct track {
+	int64_t pid, tid;
+};
+
+struct past_outlier {
+	int64_t serial, tid, cpu;
+	int64_t from, to; /* what it covers of its CPU's track */
+};
+
 /*
  * Each measured task has a track.  An outlier is a slice on it, and whatever
- * held the CPU meanwhile is a slice beneath.  Events are written as they are
- * made, so a long run needs no more memory than a short one.
+ * held the CPU meanwhile is a slice beneath.  Each CPU's track has those again, and
+ * what came before.  Events are written as they are made, so a long run needs no
+ * more memory than a short one.
  */
 struct writer {
 	struct resolver *resolver;
 	FILE *out;
 	GHashTable *tracks; /* the thread ids that have been given a name */
-	unsigned long events;
+	unsigned long events, outliers;
+	struct past_outlier past[HISTORY];
 };
 
 static void set_text(json_object *object, const char *key, const char *text)
@@ -34,7 +50,8 @@ static void set_number(json_object *object, const char *key, int64_t number)
 static void set_time(json_object *object, const char *key, int64_t ns)
 {
 	g_autofree char *digits =
-		g_strdup_printf("%" PRId64 ".%03" PRId64, ns / 1000, ns % 1000);
+		g_strdup_printf("%s%" PRId64 ".%03" PRId64, ns < 0 ? "-" : "",
+				imaxabs(ns) / 1000, imaxabs(ns) % 1000);
 
 	json_object_object_add(
 		object, key,
@@ -42,7 +59,7 @@ static void set_time(json_object *object, const char *key, int64_t ns)
 }
 
 /* The event owns *args, for the caller to fill. */
-static json_object *new_event(const struct outlier *outlier, const char *phase,
+static json_object *new_event(struct track track, const char *phase,
 			      const char *name, json_object **args)
 {
 	json_object *event = json_object_new_object();
@@ -50,8 +67,8 @@ static json_object *new_event(const struct outlier *outlier, const char *phase,
 	*args = json_object_new_object();
 	set_text(event, "ph", phase);
 	set_text(event, "name", name);
-	set_number(event, "pid", outlier->tid);
-	set_number(event, "tid", outlier->tid);
+	set_number(event, "pid", track.pid);
+	set_number(event, "tid", track.tid);
 	json_object_object_add(event, "args", *args);
 	return event;
 }
@@ -64,19 +81,47 @@ static void write_event(struct writer *writer, json_object *event)
 	json_object_put(event);
 }
 
-static void name_track(struct writer *writer, const struct outlier *outlier)
+static void name_track(struct writer *writer, struct track track,
+		       const char *process, const char *thread)
 {
-	static const char *const kinds[] = { "process_name", "thread_name" };
+	const char *const names[][2] = { { "process_name", process },
+					 { "thread_name", thread } };
 
-	if (!g_hash_table_add(writer->tracks, GINT_TO_POINTER(outlier->tid)))
+	if (!g_hash_table_add(writer->tracks, GINT_TO_POINTER(track.tid)))
 		return;
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
 		json_object *args;
-		json_object *event = new_event(outlier, "M", kinds[i], &args);
+		json_object *event = new_event(track, "M", names[i][0], &args);
 
-		set_text(args, "name", outlier->task);
+		set_text(args, "name", names[i][1]);
 		write_event(writer, event);
 	}
+}
+
+static struct track task_track(int64_t tid)
+{
+	return (struct track){ tid, tid };
+}
+
+static struct track cpu_track(struct writer *writer, int64_t cpu)
+{
+	struct track track = { CPUS_PID, CPUS_PID + 1 + cpu };
+	g_autofree char *name = g_strdup_printf("CPU %" PRId64, cpu);
+
+	name_track(writer, track, "CPUs", name);
+	return track;
+}
+
+static json_object *new_slice(struct track track, const char *category,
+			      const char *name, int64_t from, int64_t to,
+			      json_object **args)
+{
+	json_object *event = new_event(track, "X", name, args);
+
+	set_text(event, "cat", category);
+	set_time(event, "ts", from);
+	set_time(event, "dur", to - from);
+	return event;
 }
 
 static void add_frame(json_object *frames, const char *frame)
@@ -108,31 +153,126 @@ static json_object *stack_frames(struct resolver *resolver,
 	return frames;
 }
 
-static void write_span(struct writer *writer, const struct outlier *outlier,
-		       const struct span *span)
+static void write_span(struct writer *writer, struct track track,
+		       const struct span *span, int64_t from, int64_t to)
 {
 	g_autofree char *name = g_strdup_printf(
-		"%s%s%s", span->kind, *span->name ? " " : "", span->name);
-	json_object *args, *event = new_event(outlier, "X", name, &args);
+		"%s%s%s%s", span->kind, *span->name ? " " : "", span->name,
+		span->times ? " (turns added up)" : "");
+	json_object *args,
+		*event = new_slice(track,
+				   track.pid == CPUS_PID ? "cpu" : span->kind,
+				   name, from, to, &args);
 
-	set_text(event, "cat", span->kind);
-	set_time(event, "ts", outlier->start + span->start);
-	set_time(event, "dur", span->length);
 	set_number(args, "number", span->number);
+	if (span->times)
+		set_number(args, "turns", span->times);
 	write_event(writer, event);
+}
+
+/* Slices of one track cannot overlap, but outliers on one CPU can. */
+static void write_cpu_span(struct writer *writer, int64_t cpu,
+			   const struct span *span, int64_t from, int64_t to)
+{
+	while (from < to) {
+		int64_t until = to, covered = from;
+
+		for (size_t i = 0; i < HISTORY; i++) {
+			const struct past_outlier *past = &writer->past[i];
+
+			if (past->cpu != cpu || past->to <= from)
+				continue;
+			if (past->from <= from)
+				covered = MAX(covered, past->to);
+			else
+				until = MIN(until, past->from);
+		}
+		if (covered == from)
+			write_span(writer, cpu_track(writer, cpu), span, from,
+				   until);
+		from = covered == from ? until : covered;
+	}
+}
+
+/* An arrow joins two slices, so the waker gets one, too short to overlap another. */
+static void write_arrow(struct writer *writer, const struct outlier *outlier)
+{
+	const struct track ends[] = { cpu_track(writer, outlier->woken_on),
+				      task_track(outlier->tid) };
+	int64_t from = outlier->start + outlier->woken_at;
+	const int64_t times[] = {
+		from, MAX(from, outlier->start + outlier->length - 1)
+	};
+	g_autofree char *name = g_strconcat("wakes ", outlier->task, NULL);
+	json_object *args, *event = new_slice(ends[0], "wake-up", name, from,
+					      from + 1, &args);
+
+	set_text(args, "waker", outlier->waker);
+	write_event(writer, event);
+	for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+		event = new_event(ends[i], i ? "f" : "s", "wake-up", &args);
+		set_text(event, "cat", "wake-up");
+		set_text(event, "bp", "e");
+		set_number(event, "id", (int64_t)writer->outliers + 1);
+		set_time(event, "ts", times[i]);
+		write_event(writer, event);
+	}
+}
+
+static void write_spans(struct writer *writer, const struct outlier *outlier)
+{
+	struct past_outlier past = { outlier->serial, outlier->tid,
+				     outlier->cpu, outlier->start,
+				     outlier->start + outlier->length };
+
+	for (size_t i = 0; i < outlier->spans->len; i++) {
+		const struct span *span = outlier->spans->pdata[i];
+		int64_t from = outlier->start + span->start;
+
+		if (span->start >= 0)
+			write_span(writer, task_track(outlier->tid), span, from,
+				   from + span->length);
+		write_cpu_span(writer, outlier->cpu, span, from,
+			       from + span->length);
+		past.from = MIN(past.from, from);
+	}
+	if (outlier->waker)
+		write_arrow(writer, outlier);
+	writer->past[writer->outliers++ % HISTORY] = past;
+}
+
+static void write_run(int64_t serial, int64_t length, void *data)
+{
+	struct writer *writer = data;
+
+	for (size_t i = 1; i <= MIN(writer->outliers, HISTORY); i++) {
+		const struct past_outlier *past =
+			&writer->past[(writer->outliers - i) % HISTORY];
+		json_object *args;
+
+		if (past->serial == serial) {
+			write_event(writer,
+				    new_slice(task_track(past->tid), "run",
+					      "runs", past->to,
+					      past->to + length, &args));
+			return;
+		}
+	}
 }
 
 static void write_outlier(const struct outlier *outlier, void *data)
 {
 	struct writer *writer = data;
+	struct track track = task_track(outlier->tid);
 	g_autofree char *name =
 		g_strdup_printf("outlier %" PRId64, outlier->serial);
-	json_object *args, *event = new_event(outlier, "X", name, &args);
+	json_object *args,
+		*event = new_slice(track, "outlier", name, outlier->start,
+				   outlier->start + outlier->length, &args);
 
-	name_track(writer, outlier);
-	set_text(event, "cat", "outlier");
-	set_time(event, "ts", outlier->start);
-	set_time(event, "dur", outlier->length);
+	name_track(writer, track, outlier->task, outlier->task);
+	if (outlier->verdict)
+		set_text(args, "verdict", outlier->verdict);
 	set_number(args, "cpu", outlier->cpu);
 	set_number(args, "priority", outlier->priority);
 	if (outlier->waker) {
@@ -149,19 +289,21 @@ static void write_outlier(const struct outlier *outlier, void *data)
 				       stack_frames(writer->resolver, stack));
 	}
 	write_event(writer, event);
-
-	for (size_t i = 0; i < outlier->spans->len; i++)
-		write_span(writer, outlier, outlier->spans->pdata[i]);
+	write_spans(writer, outlier);
 }
 
 void write_trace_events(struct input *input, struct resolver *resolver,
 			FILE *out)
 {
 	g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
-	struct writer writer = { resolver, out, tracks, 0 };
+	struct writer writer = { .resolver = resolver,
+				 .out = out,
+				 .tracks = tracks };
+	const struct outlier_reader reader = { write_outlier, write_run,
+					       &writer };
 
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
-	read_outliers(input, write_outlier, &writer);
+	read_outliers(input, &reader);
 	fputs("\n]}\n", out);
 	if (!writer.events && !input->failed)
 		warnx("warning: %s holds no outlier from wakeup-latency.stp",

@@ -162,9 +162,9 @@ struct scan {
 	char word[64], before[64];
 	unsigned int brackets; /* those open inside a kread() or a uread() */
 	unsigned int guarded, copying; /* inside c_checkers, and c_copiers */
-	char assigned[64]; /* the name before this statement's = */
-	GString *pointers; /* the names that were given a cast's value */
-	bool follows, passes;  /* a pointer unchecked; one to unknown code */
+	char assigned[64];	       /* the name before this statement's = */
+	GString *pointers;    /* the names that were given a cast's value */
+	bool follows, passes; /* a pointer unchecked; one to unknown code */
 	unsigned int effects;
 };
 
@@ -291,10 +291,10 @@ static void trace_pointers(struct scan *scan)
 		    !g_str_has_prefix(next + 1, "STAP_RETVALUE");
 
 	if (same(scan->word, "(")) {
-		scan->guarded += scan->guarded ||
-				 is_one_of(scan->before, c_checkers);
-		scan->copying += scan->copying ||
-				 is_one_of(scan->before, c_copiers);
+		scan->guarded +=
+			scan->guarded || is_one_of(scan->before, c_checkers);
+		scan->copying +=
+			scan->copying || is_one_of(scan->before, c_copiers);
 	} else if (same(scan->word, ")")) {
 		scan->guarded -= scan->guarded > 0;
 		scan->copying -= scan->copying > 0;

@@ -60,7 +60,8 @@ static unsigned int effects_of_access(const struct node *node)
 	if (node->kind == N_TARGET)
 		return E_CONTEXT |
 		       (g_str_has_prefix(node->text, "$$vars") ||
-					g_str_has_prefix(node->text, "$$locals") ?
+					g_str_has_prefix(node->text,
+							 "$$locals") ?
 				E_REGISTERS :
 				0) |
 		       (members || strchr(node->text + 1, '$') ? memory :

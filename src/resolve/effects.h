@@ -44,11 +44,11 @@ enum effect {
 	E_TARGET_WRITE = 1 << 21,
 	E_UNKNOWN = 1 << 22,
 
-	E_FAIL = 1 << 23,   /* it may raise an error */
-	E_RAISES = 1 << 24, /* by error() or abort(), so it is a guard */
-	E_IMPURE = 1 << 25, /* stap keeps it even if its value is unused */
-	E_COSTLY = 1 << 26, /* it formats or loops */
-	E_CLONE = 1 << 27,  /* a function that holds it must be split too */
+	E_FAIL = 1 << 23,      /* it may raise an error */
+	E_RAISES = 1 << 24,    /* by error() or abort(), so it is a guard */
+	E_IMPURE = 1 << 25,    /* stap keeps it even if its value is unused */
+	E_COSTLY = 1 << 26,    /* it formats or loops */
+	E_CLONE = 1 << 27,     /* a function that holds it must be split too */
 	E_REGISTERS = 1 << 28, /* it may read more than a call's arguments */
 };
 

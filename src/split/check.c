@@ -142,7 +142,8 @@ static void check_late_read(const struct checker *c, const struct op *op)
 	    comes_from_record(c->split, address))
 		refuse(c->in, op->node, O_MEANING,
 		       "a pointer loses its type on the way to the body, where this read is made; write @cast(%s, \"TYPE\")",
-		       address->kind == OP_GET ? address->node->token->text : "...");
+		       address->kind == OP_GET ? address->node->token->text :
+						 "...");
 }
 
 static void check_in_body(const struct checker *c, const struct op *op)

@@ -6,8 +6,22 @@
  */
 #include "split/passes.h"
 
+/* The numbers of the operations whose assignments the half's reads of a local may see. */
+struct span {
+	unsigned int first, last; /* last is 0 until the half reads it */
+};
+
+/* The loops around an operation, from the inside out. */
+struct nest {
+	const struct op *loop;
+	const struct nest *outer;
+	bool started;
+};
+
 struct needs {
 	struct split *split;
+	struct span *spans; /* by local */
+	const struct nest *nest;
 	bool changed;
 	bool later; /* the half has work after here, in this region */
 	const struct op *loop; /* the innermost in this region */
@@ -43,10 +57,54 @@ static bool *in_half(const struct needs *n, const struct variable *variable)
 	return &n->split->in_half[variable->number];
 }
 
+static bool starts_afresh(const struct op *loop,
+			  const struct variable *variable)
+{
+	const struct op *start = loop->loop.start;
+
+	if (start && start->kind == OP_DROP)
+		start = start->value;
+	return start && start->kind == OP_SET && !start->local.reads &&
+	       start->local.variable == variable;
+}
+
+static void read_local(struct needs *n, const struct op *op)
+{
+	const struct variable *variable = op->local.variable;
+	struct span *span = &n->spans[variable->number];
+	const struct nest *nest = n->nest;
+	unsigned int first;
+
+	while (nest && !(nest->started && starts_afresh(nest->loop, variable)))
+		nest = nest->outer;
+	first = nest ? nest->loop->number : 0;
+	if (!span->last || first < span->first) {
+		span->first = first;
+		n->changed = true;
+	}
+	if (op->number > span->last) {
+		span->last = op->number;
+		n->changed = true;
+	}
+	raise_flag(n, in_half(n, variable));
+}
+
+/* Scripts use one counter for all their loops, of which the half may need one. */
+static bool may_be_read(const struct needs *n, const struct op *set)
+{
+	const struct span *span = &n->spans[set->local.variable->number];
+	const struct nest *nest = n->nest;
+
+	while (nest && nest->outer)
+		nest = nest->outer;
+	return span->last && set->number > span->first &&
+	       (!nest || nest->loop->number < span->last);
+}
+
 static bool want_local(const struct op *op, void *data)
 {
-	if (op->kind == OP_GET)
-		raise_flag(data, in_half(data, op->local.variable));
+	if (op->kind == OP_GET || (op->kind == OP_SET && op->local.reads))
+		read_local(data, op);
 	return true;
 }
 
@@ -134,8 +192,10 @@ static bool need_loop(struct needs *n, const struct op *loop)
 {
 	bool followable = !placement_of(n->split, loop)->unfollowed;
 	const struct op *outer = n->loop, *test = loop->loop.test;
+	struct nest nest = { loop, n->nest, true };
 	bool needed = false;
 
+	n->nest = &nest;
 	n->loop = loop;
 	n->loops += followable;
 	/* The next turn's work comes after all of this one's. */
@@ -152,17 +212,22 @@ static bool need_loop(struct needs *n, const struct op *loop)
 	n->loops -= followable;
 	n->loop = outer;
 	needed |= need(n, loop->loop.limit);
+	/* The start is in the loop's span, but sees what came before it. */
+	nest.started = false;
 	needed |= need(n, loop->loop.start);
+	n->nest = nest.outer;
 	return needed;
 }
 
 static bool need_set(struct needs *n, const struct op *op)
 {
-	bool *variable = in_half(n, op->local.variable);
-	bool runs = is_known(n, op) && (*variable || duty(n, op)->wanted);
+	bool runs =
+		is_known(n, op) && (may_be_read(n, op) || duty(n, op)->wanted);
 
 	if (runs) {
-		raise_flag(n, variable);
+		duty(n, op)->assigns = true;
+		raise_flag(n, in_half(n, op->local.variable));
+		want_local(op, n);
 		want(n, op->local.value);
 		n->later = true;
 	}
@@ -273,10 +338,13 @@ static bool need(struct needs *n, const struct op *op)
 
 void find_needs(struct split *split)
 {
+	const struct instance *in = split->ir->instance;
+	struct span *spans =
+		NEW_ARRAY(in->unit, struct span, in->variable_count);
 	struct needs n;
 
 	do {
-		n = (struct needs){ .split = split };
+		n = (struct needs){ .split = split, .spans = spans };
 		need(&n, split->ir->root);
 	} while (n.changed);
 }

@@ -86,6 +86,7 @@ enum arm {
 };
 
 struct duty {
+	bool assigns;  /* an assignment that the half makes too */
 	bool needed;   /* the half runs something of it */
 	bool wanted;   /* and needs its value */
 	bool captured; /* its value goes to the body */

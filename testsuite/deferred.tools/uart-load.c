@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Workloads for uart-trace.stp, on the second serial port of a PC. */
+/* Workloads for uart-trace.stp, on the second and third serial ports of a PC. */
 #include <err.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -22,19 +22,24 @@
 #define TIOCM_LOOP 0x8000
 #define FIFO_SIZE 16
 
-static int open_port(void)
+static int open_device(const char *device, speed_t speed, tcflag_t framing)
 {
-	int port = open(DEVICE, O_RDWR | O_NOCTTY | O_NONBLOCK);
+	int port = open(device, O_RDWR | O_NOCTTY | O_NONBLOCK);
 	struct termios mode;
 
 	if (port < 0 || tcgetattr(port, &mode))
-		err(1, DEVICE);
+		err(1, "%s", device);
 	cfmakeraw(&mode);
-	cfsetspeed(&mode, B57600);
-	mode.c_cflag |= CLOCAL;
+	cfsetspeed(&mode, speed);
+	mode.c_cflag |= CLOCAL | framing;
 	if (tcsetattr(port, TCSANOW, &mode) || fcntl(port, F_SETFL, 0))
-		err(1, DEVICE);
+		err(1, "%s", device);
 	return port;
+}
+
+static int open_port(void)
+{
+	return open_device(DEVICE, B57600, 0);
 }
 
 /* Behind the driver's back, so that it is in QEMU's log and not in a trace. */
@@ -62,6 +67,28 @@ static void talk(void)
 	ioctl(port, TIOCMBIC, &loop);
 	close(port);
 	mark(">>");
+}
+
+/* Sends the standard input through two ports in turn, in 14-byte pieces. */
+static void pair(void)
+{
+	int ports[] = { open_port(),
+			open_device("/dev/ttyS2", B9600, PARENB | CSTOPB) };
+	int loop = TIOCM_LOOP;
+	char piece[14];
+	ssize_t size;
+
+	for (int i = 0; i < 2; i++)
+		ioctl(ports[i], TIOCMBIS, &loop);
+	for (int i = 0; (size = read(0, piece, sizeof(piece))) > 0; i = !i) {
+		if (write(ports[i], piece, size) != size)
+			err(1, "write");
+		for (ssize_t got; size; size -= got)
+			if ((got = read(ports[i], piece, size)) <= 0)
+				err(1, "read");
+	}
+	for (int i = 0; i < 2; i++)
+		ioctl(ports[i], TIOCMBIC, &loop);
 }
 
 /* Each call is one read of MSR. */
@@ -138,6 +165,8 @@ int main(int argc, char **argv)
 		err(1, "ioperm");
 	if (!strcmp(kind, "talk"))
 		talk();
+	else if (!strcmp(kind, "pair"))
+		pair();
 	else if (!strcmp(kind, "poll") && count > 0)
 		poll_modem(open_port(), count);
 	else if (!strcmp(kind, "overrun") && count > 0)
@@ -145,6 +174,7 @@ int main(int argc, char **argv)
 	else if (!strcmp(kind, "cost") && count > 0)
 		cost(count);
 	else
-		errx(2, "usage: uart-load talk | poll N | overrun N | cost N");
+		errx(2,
+		     "usage: uart-load talk | pair | poll N | overrun N | cost N");
 	return 0;
 }

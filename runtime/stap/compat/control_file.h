@@ -4,9 +4,9 @@
 #define DFR_COMPAT_CONTROL_FILE_H
 
 #ifdef STAPCONF_PROC_OPS
-#define DFR_SET_CONTROL_OPERATION(name, function)                       \
-	do {                                                            \
-		WRITE_ONCE(_stp_ctl_fops_cmd.name, function);           \
+#define DFR_SET_CONTROL_OPERATION(name, function)                        \
+	do {                                                             \
+		WRITE_ONCE(_stp_ctl_fops_cmd.name, function);            \
 		WRITE_ONCE(_stp_ctl_proc_ops_cmd.proc_##name, function); \
 	} while (0)
 #else

@@ -28,7 +28,8 @@ static inline size_t dfr_strnlen(const char *text, size_t most)
 	size_t i = 0;
 
 	if (IS_ALIGNED((unsigned long)text, sizeof(long)))
-		while (i + sizeof(long) <= most && dfr_goes_on(read_word_at_a_time(text + i)))
+		while (i + sizeof(long) <= most &&
+		       dfr_goes_on(read_word_at_a_time(text + i)))
 			i += sizeof(long);
 	while (i < most && text[i])
 		i++;
@@ -51,8 +52,7 @@ static inline int dfr_strncmp(const char *a, const char *b, size_t most)
 	return strncmp(a + i, b + i, most - i);
 }
 
-static inline size_t dfr_strlcpy(char *to, const char *from,
-						  size_t room)
+static inline size_t dfr_strlcpy(char *to, const char *from, size_t room)
 {
 	ssize_t rest;
 	size_t i = 0;

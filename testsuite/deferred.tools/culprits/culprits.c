@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Plants three causes of late wake-ups on one CPU, in turn: a slow interrupt
- * handler, a thread with preemption off, and a long softirq.
+ * Plants causes of late wake-ups on one CPU, in turn, and logs each as
+ * "culprit: CAUSE FROM TO, at NOW", in nanoseconds of CLOCK_MONOTONIC.
  */
 #include <linux/delay.h>
 #include <linux/interrupt.h>
@@ -10,11 +10,19 @@
 #include <linux/kthread.h>
 #include <linux/ktime.h>
 #include <linux/module.h>
+#include <linux/sched.h>
+#include <trace/events/power.h>
+#include <uapi/linux/sched/types.h>
 
 static unsigned int cpu = 1, hold_us = 900, pause_ms = 20;
 module_param(cpu, uint, 0);
 module_param(hold_us, uint, 0);
 module_param(pause_ms, uint, 0);
+
+static char *causes = "irq,preempt-off,softirq";
+module_param(causes, charp, 0);
+
+static u64 held_from, held_to;
 
 static struct task_struct *thread;
 static int irq;
@@ -22,10 +30,12 @@ static int irq;
 /* Inlined, so that the culprit is the innermost frame of a stack. */
 static __always_inline void hold_cpu(void)
 {
-	ktime_t until = ktime_add_us(ktime_get(), hold_us);
-
-	while (ktime_before(ktime_get(), until))
-		;
+	held_from = ktime_get_ns();
+	/* Mostly in the culprit itself, and not in the clock. */
+	while (ktime_get_ns() - held_from < hold_us * NSEC_PER_USEC)
+		for (int i = 0; i < 5000; i++)
+			barrier();
+	WRITE_ONCE(held_to, ktime_get_ns());
 }
 
 static irqreturn_t culprit_irq_handler(int number, void *unused)
@@ -56,22 +66,97 @@ static void culprit_tasklet(struct tasklet_struct *unused)
 
 static DECLARE_TASKLET(tasklet, culprit_tasklet);
 
-static void pause(void)
+static void raise_tasklet(void)
 {
-	usleep_range(pause_ms * 1000, pause_ms * 1000 + 1);
+	local_bh_disable();
+	tasklet_schedule(&tasklet);
+	local_bh_enable();
+}
+
+static noinline void culprit_irqs_off(void)
+{
+	local_irq_disable();
+	hold_cpu();
+	local_irq_enable();
+	/* Or the interrupt would come in after the return. */
+	asm volatile("nop; nop");
+}
+
+static noinline void culprit_busy(void)
+{
+	hold_cpu();
+}
+
+static bool idle_is_slow;
+
+static void culprit_idle(void *unused, unsigned int state, unsigned int on)
+{
+	if (state == PWR_EVENT_EXIT && on == cpu && xchg(&idle_is_slow, false))
+		hold_cpu();
+}
+
+static void slow_idle_down(void)
+{
+	WRITE_ONCE(idle_is_slow, true);
+}
+
+static void raise_line(void)
+{
+	irq_work_queue(&irq_source);
+}
+
+/* On PREEMPT_RT a softirq holds off only the tasks below the one that runs it. */
+static const struct cause {
+	const char *name;
+	void (*plant)(void);
+	bool real_time;
+} all_causes[] = {
+	{ "irq", raise_line },
+	{ "preempt-off", culprit_preempt_off },
+	{ "softirq", raise_tasklet },
+	{ "urgent-softirq", raise_tasklet, true },
+	{ "irqs-off", culprit_irqs_off },
+	{ "priority", culprit_busy, true },
+	{ "idle", slow_idle_down },
+};
+
+static bool is_chosen(const struct cause *cause)
+{
+	char list[128], word[32];
+
+	snprintf(list, sizeof(list), ",%s,", causes);
+	snprintf(word, sizeof(word), ",%s,", cause->name);
+	return strstr(list, word);
+}
+
+static void plant_one(const struct cause *cause)
+{
+	struct sched_attr urgent = { .sched_policy = SCHED_FIFO,
+				     .sched_priority = 99 };
+
+	held_to = 0;
+	if (cause->real_time)
+		sched_setattr_nocheck(current, &urgent);
+	usleep_range(pause_ms * 500, pause_ms * 500 + 1);
+	cause->plant();
+	do
+		usleep_range(pause_ms * 500, pause_ms * 500 + 1);
+	while (!READ_ONCE(held_to) && !kthread_should_stop());
+	sched_set_normal(current, 0);
+	if (held_to)
+		printk(KERN_DEBUG "culprit: %s %llu %llu, at %llu\n",
+		       cause->name, held_from, held_to, ktime_get_ns());
 }
 
 static int plant(void *unused)
 {
-	while (!kthread_should_stop()) {
-		pause();
-		irq_work_queue(&irq_source);
-		pause();
-		culprit_preempt_off();
-		pause();
-		local_bh_disable();
-		tasklet_schedule(&tasklet);
-		local_bh_enable();
+	for (size_t i = 0; !kthread_should_stop(); i++) {
+		const struct cause *cause =
+			&all_causes[i % ARRAY_SIZE(all_causes)];
+
+		if (is_chosen(cause))
+			plant_one(cause);
+		cond_resched();
 	}
 	return 0;
 }
@@ -93,15 +178,22 @@ static int __init culprits_init(void)
 	if (error)
 		goto free_desc;
 
+	error = register_trace_cpu_idle(culprit_idle, NULL);
+	if (error)
+		goto free_line;
+
 	thread = kthread_create(plant, NULL, "culprit-thread");
 	if (IS_ERR(thread)) {
 		error = PTR_ERR(thread);
-		goto free_line;
+		goto leave_idle;
 	}
 	kthread_bind(thread, cpu);
 	wake_up_process(thread);
 	return 0;
 
+leave_idle:
+	unregister_trace_cpu_idle(culprit_idle, NULL);
+	tracepoint_synchronize_unregister();
 free_line:
 	free_irq(irq, NULL);
 free_desc:
@@ -112,6 +204,8 @@ free_desc:
 static void __exit culprits_exit(void)
 {
 	kthread_stop(thread);
+	unregister_trace_cpu_idle(culprit_idle, NULL);
+	tracepoint_synchronize_unregister();
 	irq_work_sync(&irq_source);
 	tasklet_kill(&tasklet);
 	free_irq(irq, NULL);
