@@ -12,14 +12,14 @@ CLEANFILES += $(BENCH_OUT)
 bench: all $(BENCH_PROGRAMS)
 	$(srcdir)/bench/run
 
-# Takes the figures of `make bench` into the source tree, and redraws the page.
+# Takes the figures of `make bench` into the source tree, and redraws the pages.
 bench-docs:
 	if [ -f $(BENCH_OUT)/icount.tsv ]; then \
 		tclsh $(srcdir)/bench/report/main.tcl merge \
 			$(srcdir)/bench/results.tsv $(BENCH_OUT)/icount.tsv; \
 	fi
 	tclsh $(srcdir)/bench/report/main.tcl page $(srcdir)/bench/results.tsv \
-		$(srcdir)/docs/performance.md $(srcdir)/docs/performance.svg
+		$(addprefix $(srcdir)/,docs/performance.svg docs/performance.md README.md)
 
 # Static, so that no loader reads files under the probe.
 $(BENCH_OUT)/workload: bench/workload.c

@@ -3,7 +3,7 @@
 #
 #   tclsh main.tcl merge RESULTS NEW        NEW's rows replace their namesakes
 #   tclsh main.tcl show RESULTS PART...     prints those parts' tables
-#   tclsh main.tcl page RESULTS PAGE CHART  refills PAGE's tables, draws CHART
+#   tclsh main.tcl page RESULTS CHART PAGE...  draws CHART, refills each PAGE's tables
 
 foreach name {results tables chart} {
 	source [file join [file dirname [info script]] $name.tcl]
@@ -57,9 +57,10 @@ proc main {command results args} {
 			show_parts $args
 		}
 		page {
-			lassign $args page chart
 			load_results $results
-			fill_page $page
+			foreach page [lassign $args chart] {
+				fill_page $page
+			}
 			write_file $chart [chart_text]
 		}
 		default {

@@ -76,6 +76,18 @@ table cost-median {
 	}
 }
 
+# The README's.
+table headline {
+	grid_of "Handler" {
+		{cost line} "prints a line" {cost aggregates} "updates two aggregates"
+		{cost backtrace} "prints a backtrace" {shapes ustack} "prints a user backtrace"
+		{shapes start} "times the call" {shapes syscall} "logs the system call"
+	} {
+		deferred "**deferred**" inline "SystemTap inline" ftrace ftrace
+		bpftrace "bpftrace, kprobe" lttng LTTng
+	} {figure [lindex $row 0] $column [lindex $row 1] median}
+}
+
 table cost-tail {
 	set rows {}
 	dict for {workload label} $::workloads {

@@ -117,7 +117,7 @@ static bool check_target(const struct job *job)
 
 	if (missing)
 		return complain(
-			"the runtime of SystemTap %s in %s lacks what deferred probes hook into: %s; use a release that stap-deferred's README lists",
+			"the runtime of SystemTap %s in %s lacks what deferred probes hook into: %s; use a release that docs/platforms.md lists",
 			job->stock.version, job->stock.runtime, missing);
 	if (job->kernels->len > 1)
 		return complain(

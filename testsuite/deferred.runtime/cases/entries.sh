@@ -48,6 +48,20 @@ case_ftrace_beside_other_tracers() {
 	expect "bodies" "$(figure ran)" == 400
 }
 
+case_neither_kind_of_probe_sets_off_the_other() {
+	start_counted crossed
+	hitmod task 0 trace2 100 0 0
+	hitgen send count=100
+	finish
+	entered_by_ftrace 2
+	nothing_lost
+	expect "inline calls" "$(figure parsed)" == 100
+	expect "OWN" "$(account own simple_strtol)" == 100
+	expect "bodies for them" "$(figure bodies)" == 0
+	expect "calls by the half" "$(figure found)" == 100
+	expect "handlers for them" "$(figure handlers)" == 0
+}
+
 case_ftrace_cannot_be_switched_off() {
 	local switch=/proc/sys/kernel/ftrace_enabled ftrace
 
