@@ -55,6 +55,7 @@ DEFERRED_LIBRARY([GLIB], [glib-2.0], [2.68], [libglib2.0-dev])
 DEFERRED_LIBRARY([DW], [libdw], [0.176], [libdw-dev])
 DEFERRED_LIBRARY([ELF], [libelf], [0.176], [libelf-dev])
 DEFERRED_LIBRARY([JSON], [json-c], [0.15], [libjson-c-dev])
+DEFERRED_LIBRARY([CTF], [babeltrace2-ctf-writer], [2.0], [libbabeltrace2-dev])
 
 AC_ARG_VAR([STAP], [path of the real stap])
 AC_PATH_PROG([STAP], [stap])

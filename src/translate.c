@@ -34,6 +34,8 @@ static bool needs_rewriting(const struct script_plan *plan)
 	const struct source *script;
 	const struct fate *fate;
 
+	if (p->unit->request->binary)
+		return true;
 	each(fate, plan->fates) {
 		if (fate->deferred || fate->part->queued)
 			return true;
@@ -85,6 +87,7 @@ static void run_stages(void *data)
 		return;
 	translation->marked_script = emit_script(plan, translation->tapsets);
 	g_string_assign(translation->script, translation->marked_script->bytes);
+	translation->unhurried = plan->unhurried;
 	translation->status = TRANSLATE_REWRITTEN;
 }
 

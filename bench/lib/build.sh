@@ -5,7 +5,7 @@
 # prepare_case TRACER WORKLOAD
 prepare_case() {
 	case $1 in
-	inline | deferred) build_script "$1" "$2" ;;
+	inline | deferred | binary) build_script "$1" "$2" ;;
 	kprobe) build_own_modules ;;
 	lttng) build_lttng ;;
 	bpftrace*) need bpftrace ;;
@@ -34,7 +34,7 @@ script_text() {
 	fi
 }
 
-# build_script inline|deferred WORKLOAD: SystemTap's own cache makes this quick
+# build_script inline|deferred|binary WORKLOAD: SystemTap's own cache makes this quick
 # the second time.  It is off with -m, so the module keeps its hashed name.
 build_script() {
 	local script=$2 options=() extra=() arguments=() module
@@ -59,6 +59,7 @@ build_script() {
 	else
 		read -ra options <<<"${BENCH_FLAGS:-}"
 	fi
+	[[ $1 != binary ]] || options+=(--deferred-format=binary)
 	say "building $1 $2"
 	module=$(cd "$work" && "$stap_deferred" -r "$kernel_build" -p4 \
 		"${options[@]}" "${extra[@]}" \

@@ -3,7 +3,7 @@
 # The whole cost of an event, reader and all, and the highest rate that one CPU
 # holds with no loss.
 
-readonly LOAD_CASES=({deferred,inline,ftrace,perf,lttng,bpftrace}:line)
+readonly LOAD_CASES=({deferred,binary,inline,ftrace,perf,lttng,bpftrace}:line)
 readonly GENTLE_PER_MS=20 GENTLE_MS=2000 TRIAL_MS=400 MAX_TRIALS=7
 
 load_run() {
@@ -29,6 +29,7 @@ load_case() {
 	fi
 	record "$1" "$2" whole \
 		$(((report[busy] - unprobed_busy) / report[wanted])) "$unit"
+	record "$1" "$2" disk $(($(du -sb "$output" | cut -f 1) / report[wanted])) bytes
 	[[ ${BENCH_RATE:-yes} == no ]] || find_rate "$1" "$2"
 }
 

@@ -3,6 +3,7 @@
 
 set tracers {
 	deferred "**deferred**"
+	binary "**deferred**, binary"
 	inline "SystemTap inline"
 	ftrace "ftrace kprobe event"
 	perf "perf record"
@@ -135,6 +136,7 @@ table redis {
 table load {
 	grid_of "A line" $::tracers {
 		whole "whole cost of an event" rate "highest rate, events/s"
+		disk "bytes on disk"
 	} {figure load $row line $column}
 }
 

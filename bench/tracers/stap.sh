@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # SystemTap, inline and deferred: a module from scripts/, under stock staprun.
 
-# stap_trace inline|deferred WORKLOAD COMMAND...
+# stap_trace inline|deferred|binary WORKLOAD COMMAND...
 stap_trace() {
 	staprun -o "$output" -c "${*:3}" "$scratch/modules/$1-${2/reject/line}"/*.ko
 }
@@ -37,6 +37,14 @@ deferred_trace() {
 
 deferred_arrived() {
 	stap_arrived "$@"
+}
+
+binary_trace() {
+	stap_trace binary "$@"
+}
+
+binary_arrived() {
+	"${stap_deferred}-report" "$output" | grep -cE '^[0-9]+ measured [0-9]+ 77$' || true
 }
 
 deferred_buffer() {

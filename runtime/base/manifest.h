@@ -17,6 +17,7 @@
 #define DFR_CARRIER "none"
 #define DFR_BODIES 1
 #define DFR_REQUESTS_WAIT 0
+#define DFR_ONLY_BODIES_PRINT 0
 #endif
 
 enum dfr_kind {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Looks once a jiffy whether a hit has called a sleeping worker.  The stock
+ * Looks every DFR_PACE whether a hit has called a sleeping worker.  The stock
  * transport has a timer that ticks as often; ours is on the worker's CPU, so that
  * no real-time task elsewhere can hold it up.
  */
@@ -12,6 +12,7 @@
 #include "deferred/base/frame.h"
 #include "deferred/base/phase.h"
 #include "deferred/base/settings.c"
+#include "deferred/stap/compat/pace.h"
 #include "wake.c"
 #include "workers.h"
 
@@ -29,7 +30,7 @@ static void dfr_poll_again(void)
 
 	/* Preemption is off: the CPU stays online, and dfr_session_close() waits. */
 	if (READ_ONCE(dfr_open)) {
-		dfr_poll_timer.expires = jiffies + 1;
+		dfr_poll_timer.expires = jiffies + DFR_PACE;
 		add_timer_on(&dfr_poll_timer,
 			     cpu_online(cpu) ? cpu : raw_smp_processor_id());
 	}

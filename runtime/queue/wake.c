@@ -42,8 +42,8 @@ static void dfr_schedule(struct dfr_worker *worker, unsigned long delay)
 	/* Preemption is off, so a CPU that we see online stays so. */
 	if (!cpu_online(cpu))
 		cpu = cpumask_first(cpu_online_mask);
-	/* A doze must not put off a sooner run, nor keep one from being set. */
-	if (delay == DFR_DOZE)
+	/* A long wait must not put off a sooner run, nor keep one from being set. */
+	if (delay > 1)
 		queue_delayed_work_on(cpu, dfr_queue, &worker->work, delay);
 	else
 		mod_delayed_work_on(cpu, dfr_queue, &worker->work, delay);

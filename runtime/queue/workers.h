@@ -35,6 +35,7 @@ struct dfr_worker {
 	struct dfr_watchdog watchdog;
 	struct dfr_unwind_rules *rules; /* see replay/unwind_rules.c */
 	struct dfr_frame_name *names;	/* see replay/frame_names.c */
+	struct dfr_encoder *encoder;	/* see sink/encoder.c */
 
 	/* Waiting for the reader. */
 	bool waiting; /* at exit, since relay_moved */

@@ -20,12 +20,34 @@ struct dfr_field {
 	const char *place; /* FILE:LINE:COLUMN */
 };
 
+#define DFR_MAX_ARGUMENTS 32
+
+struct dfr_argument {
+	u8 type; /* enum dfr_type */
+	/* The field that holds it, if the site is some shape's print. */
+	u8 width;
+	u16 offset;
+};
+
+/* A print that makes an event of the binary stream; docs/stream.md has the strings. */
+struct dfr_site {
+	u32 number;
+	u32 count; /* of the arguments that the event itself holds */
+	const char *format, *sources, *names;
+	const struct dfr_argument *arguments;
+};
+
 /* What the translator knows of one inline half's records. */
 struct dfr_shape {
 	u32 size; /* of the fields at fixed offsets; the tape follows them */
 	u32 body; /* the number in its role; see base/manifest.h */
 	bool mm;  /* the first field is the address space of the hit */
 	const struct dfr_field *fields; /* the last has no name */
+
+	/* For the binary stream. */
+	bool has_task;
+	u32 task; /* the offset of pid(), tid() and execname() */
+	const struct dfr_site *print; /* if the body does nothing else */
 };
 
 /*

@@ -188,15 +188,15 @@ static __always_inline void dfr_store(u8 *to, int width, u64 value)
 
 static __always_inline s64 dfr_load(const u8 *from, int width)
 {
+	if (likely(width == 8))
+		return get_unaligned_le64(from);
 	switch (width) {
 	case 1:
 		return *from;
 	case 2:
 		return get_unaligned_le16(from);
-	case 4:
-		return get_unaligned_le32(from);
 	default:
-		return get_unaligned_le64(from);
+		return get_unaligned_le32(from);
 	}
 }
 

@@ -24,6 +24,7 @@ struct dfr_entry {
 #define DFR_SNAPSHOTS 32
 struct dfr_replay {
 	struct dfr_record record;
+	const struct dfr_point *point;
 	const u8 *tape, *cursor, *end;
 	struct dfr_entry found;
 	int cpu;

@@ -18,6 +18,7 @@
 #include "deferred/record/shape.h"
 #include "deferred/record/tape.h"
 #include "deferred/record/view.h"
+#include "deferred/sink/stream.c"
 #include "deferred/stap/compat/context.h"
 #include "deferred/stap/compat/statement.h"
 #include "late.c"
@@ -84,14 +85,14 @@ static void dfr_call(const struct dfr_point *body, struct context *c)
 }
 
 /*
- * Runs body as a handler of point.  With no body, raises the record's fault.
+ * Runs body as a handler of replay's point.  With no body, raises the record's fault.
  * May sleep afterwards, so that handlers in a row do not hold the CPU.
  */
 static void dfr_run_handler(struct dfr_worker *worker,
 			    const struct dfr_point *body,
-			    const struct dfr_point *point,
 			    struct dfr_replay *replay)
 {
+	const struct dfr_point *point = replay->point;
 	struct dfr_frame *frame = dfr_own_begin();
 	struct dfr_cpu *here = dfr_cpus[raw_smp_processor_id()];
 	struct context *c = _stp_runtime_entryfn_get_context();
@@ -113,6 +114,9 @@ static void dfr_run_handler(struct dfr_worker *worker,
 		dfr_watchdog_end(&worker->watchdog);
 		if (unlikely(replay->output_lost))
 			dfr_log(raw_smp_processor_id())->len = 0;
+		if (DFR_BINARY && dfr_log(raw_smp_processor_id())->len)
+			dfr_stream_text(replay,
+					dfr_log(raw_smp_processor_id()));
 		here->body = NULL;
 		c->dfr_body = NULL;
 		if (unlikely(c->last_error)) {
@@ -127,17 +131,19 @@ static void dfr_run_handler(struct dfr_worker *worker,
 		cond_resched();
 }
 
-static void dfr_note_lag(struct dfr_worker *worker, struct dfr_replay *replay)
+static u64 dfr_note_lag(struct dfr_worker *worker,
+			const struct dfr_record *record)
 {
 	/* The raw clock is a kernel function, which the script may probe. */
 	struct dfr_frame *frame = dfr_clock_cycles ? NULL : dfr_own_begin();
+	u64 lag = max_t(s64, dfr_clock() - record->stamp, 0);
 
-	replay->lag = max_t(s64, dfr_clock() - replay->record.stamp, 0);
 	if (!dfr_clock_cycles)
 		dfr_own_end(frame);
 	worker->bodies++;
-	worker->lag_sum += replay->lag;
-	worker->lag_max = max(worker->lag_max, replay->lag);
+	worker->lag_sum += lag;
+	worker->lag_max = max(worker->lag_max, lag);
+	return lag;
 }
 
 /* May sleep.  False if the hit was lost after all. */
@@ -151,6 +157,7 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	int attempts = DFR_LOCK_ATTEMPTS;
 
 	replay.record = *record;
+	replay.point = point;
 	replay.tape = record->payload;
 	replay.end = record->payload + record->size;
 	replay.cpu = cpu->number;
@@ -166,13 +173,13 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	}
 	replay.cursor = replay.tape;
 	mm = dfr_late_begin(worker, &replay);
-	dfr_note_lag(worker, &replay);
+	replay.lag = dfr_note_lag(worker, record);
 	/*
 	 * A body is one function call, so it takes its locks before its first
 	 * statement, and running it again after a time-out repeats nothing.
 	 */
 	do {
-		dfr_run_handler(worker, body, point, &replay);
+		dfr_run_handler(worker, body, &replay);
 	} while (unlikely(replay.locked_out) && --attempts);
 	dfr_late_end(mm);
 

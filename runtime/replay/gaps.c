@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Runs the handlers of probe deferred.lost.  Worker, pinned. */
+/* Tells probe deferred.lost, and the binary stream, of losses.  Worker, pinned. */
 #ifndef DFR_REPLAY_GAPS_C
 #define DFR_REPLAY_GAPS_C
 
@@ -8,9 +8,10 @@
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/workers.h"
 #include "deferred/record/view.h"
+#include "deferred/sink/output.c"
 #include "body.c"
 
-static bool dfr_has_loss_handlers;
+static bool dfr_tells_losses = DFR_BINARY;
 
 static void dfr_announce(struct dfr_worker *worker, struct dfr_cpu *cpu,
 			 const struct dfr_gap *gap)
@@ -21,13 +22,15 @@ static void dfr_announce(struct dfr_worker *worker, struct dfr_cpu *cpu,
 		const struct dfr_point *handler = &dfr_points[i];
 		struct dfr_replay replay = {
 			.record.stamp = gap->last,
+			.point = handler,
 			.cpu = cpu->number,
+			.worker = worker,
 			.gap = gap,
 		};
 
 		if (handler->kind != DFR_LOSS_HANDLER)
 			continue;
-		dfr_run_handler(worker, handler, handler, &replay);
+		dfr_run_handler(worker, handler, &replay);
 		/*
 		 * It may have done part of its work, so it cannot be run again.
 		 */
@@ -71,8 +74,11 @@ static void dfr_announce_point(struct dfr_worker *worker, struct dfr_cpu *cpu,
 
 	for (gap.cause = 0; gap.cause < DFR_CAUSES; gap.cause++) {
 		gap.count = counts[gap.cause];
-		if (gap.count)
-			dfr_announce(worker, cpu, &gap);
+		if (!gap.count)
+			continue;
+		if (DFR_BINARY)
+			dfr_output_loss(worker, point, cpu->number, &gap);
+		dfr_announce(worker, cpu, &gap);
 	}
 }
 
@@ -86,7 +92,7 @@ static u64 dfr_announce_gaps(struct dfr_worker *worker, u64 before)
 	struct dfr_cpu *cpu;
 	int i;
 
-	if (!dfr_has_loss_handlers)
+	if (!dfr_tells_losses)
 		return next;
 	dfr_for_each_cpu(cpu, i) {
 		unsigned int point;

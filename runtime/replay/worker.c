@@ -20,8 +20,10 @@
 #include "deferred/ring/merge.h"
 #include "deferred/sink/output.c"
 #include "deferred/sink/reader.c"
+#include "deferred/stap/compat/pace.h"
 #include "deferred/stap/compat/relay.h"
 #include "body.c"
+#include "direct.c"
 #include "gaps.c"
 #include "watchdog.c"
 
@@ -86,7 +88,7 @@ static void dfr_mind_reader(struct dfr_worker *worker, bool blocked)
 /* With no bodies owed before them, the remaining gaps have their turn. */
 static enum dfr_outcome dfr_caught_up(struct dfr_worker *worker, u64 until)
 {
-	if (!dfr_has_loss_handlers || READ_ONCE(dfr_abandoned))
+	if (!dfr_tells_losses || READ_ONCE(dfr_abandoned))
 		return DFR_CAUGHT_UP;
 	if (until == U64_MAX) {
 		if (!READ_ONCE(dfr_draining))
@@ -94,7 +96,7 @@ static enum dfr_outcome dfr_caught_up(struct dfr_worker *worker, u64 until)
 		if (dfr_merge_pending(&worker->merge))
 			return DFR_CAUGHT_UP;
 	}
-	if (!dfr_output_ready())
+	if (!dfr_output_ready(worker))
 		return DFR_BLOCKED;
 	dfr_announce_gaps(worker, until);
 	return DFR_CAUGHT_UP;
@@ -120,7 +122,10 @@ static enum dfr_outcome dfr_round(struct dfr_worker *worker, u64 until)
 			dfr_count_unrun(source->owner, point, DFR_BACKLOG);
 		} else if (unlikely(READ_ONCE(dfr_abandoned))) {
 			dfr_count_unrun(source->owner, point, DFR_ABANDONED);
-		} else if (unlikely(!dfr_output_ready())) {
+		} else if (DFR_BINARY &&
+			   dfr_pass_on(worker, source, min(until, next_gap))) {
+			continue;
+		} else if (unlikely(!dfr_output_ready(worker))) {
 			return DFR_BLOCKED;
 		} else if (unlikely(record->stamp > next_gap)) {
 			/* A handler may exit, so look at this record anew. */
@@ -166,6 +171,8 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 	if (dfr_can_host(raw_smp_processor_id()) && dfr_output_begin(worker)) {
 		outcome = dfr_round(worker, until);
 		dfr_output_end(worker);
+		if (outcome == DFR_CAUGHT_UP && dfr_output_due(worker))
+			outcome = DFR_BLOCKED;
 	} else if (READ_ONCE(dfr_abandoned)) {
 		outcome = dfr_round(worker, until);
 	}
@@ -182,7 +189,7 @@ static enum dfr_outcome dfr_slice(struct dfr_worker *worker, u64 until)
 }
 
 /*
- * While hits keep coming the worker looks once a jiffy, so no hit pays for a
+ * While hits keep coming the worker looks at its own pace, so no hit pays for a
  * wake-up and many bodies share one relay message.  A look that finds none puts
  * it to sleep.
  */
@@ -190,13 +197,19 @@ static void dfr_stream(struct dfr_worker *worker)
 {
 	bool noticed = dfr_set_attention(worker, DFR_WATCHING);
 
-	if (noticed || worker->unfinished ||
+	if (noticed || worker->unfinished || dfr_output_due(worker) ||
 	    (time_after_eq(jiffies, worker->last_round + DFR_DOZE) &&
 	     dfr_merge_pending(&worker->merge))) {
-		dfr_schedule(worker, dfr_slice(worker, U64_MAX) != DFR_MORE);
+		enum dfr_outcome outcome = dfr_slice(worker, U64_MAX);
+
+		dfr_schedule(worker, outcome == DFR_CAUGHT_UP ?
+					     DFR_PACE :
+					     outcome == DFR_BLOCKED);
 	} else if (dfr_set_attention(worker, DFR_ASLEEP)) {
 		worker->unfinished = true;
 		dfr_schedule(worker, 0);
+	} else if (dfr_output_waiting(worker)) {
+		dfr_schedule(worker, max(dfr_output_slack(worker), 2L));
 	} else if (dfr_merge_pending(&worker->merge)) {
 		dfr_schedule(worker, DFR_DOZE);
 	}

@@ -15,6 +15,7 @@
 #include "deferred/replay/watchdog.c"
 #include "deferred/replay/worker.c"
 #include "deferred/ring/merge.h"
+#include "deferred/sink/encoder.c"
 
 #define DFR_NESTED_LANE_SIZE (2 * roundup_pow_of_two(DEFERRED_MAXRECORD))
 #define DFR_TICK_LANE_SIZE (256 * 1024)
@@ -130,6 +131,11 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 		if (!worker->names)
 			return -ENOMEM;
 	}
+	if (DFR_BINARY) {
+		worker->encoder = dfr_alloc(1, sizeof(*worker->encoder), -1);
+		if (!worker->encoder)
+			return -ENOMEM;
+	}
 	merge->tags = dfr_tags;
 	merge->sources =
 		dfr_alloc(cpus * DFR_LANES, sizeof(*merge->sources), -1);
@@ -220,6 +226,7 @@ static void dfr_memory_free(void)
 		dfr_free(dfr_workers[i].merge.heap);
 		dfr_free(dfr_workers[i].rules);
 		dfr_free(dfr_workers[i].names);
+		dfr_free(dfr_workers[i].encoder);
 	}
 	dfr_worker_count = 0;
 	dfr_free(dfr_workers);

@@ -19,6 +19,7 @@
 #include "deferred/sink/control.c"
 #include "deferred/sink/leftovers.c"
 #include "deferred/sink/output.c"
+#include "deferred/sink/packet.h"
 #include "deferred/sink/reader.c"
 #include "deferred/stap/compat/exit_thread.h"
 #include "deferred/stap/compat/reader_cpu.h"
@@ -49,7 +50,7 @@ static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 		/* Any tapset may have one, so they are known by their point. */
 		point->kind = DFR_LOSS_HANDLER;
 		point->pp = "deferred.lost";
-		dfr_has_loss_handlers = true;
+		dfr_tells_losses = true;
 	}
 	return !dfr_is_carried(point);
 }
@@ -182,6 +183,8 @@ static void dfr_session_end(void)
 		dfr_abandon(DFR_READER_GONE);
 		dfr_empty_rings();
 	} else if (dfr_draining) {
+		if (DFR_BINARY)
+			dfr_packet_send_end();
 		dfr_report(dfr_output_wait());
 		WRITE_ONCE(dfr_reported, true);
 	}

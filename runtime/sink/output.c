@@ -17,6 +17,10 @@
 #include "deferred/stap/compat/relay.h"
 #include "control.c"
 #include "reader.c"
+#include "stream.c"
+
+/* How long a packet may wait for more events to share its classes. */
+#define DFR_HOLD (HZ / 5)
 
 /* Called before each write to the relay, with interrupts off. */
 static void dfr_output_trim(struct _stp_log *log)
@@ -36,8 +40,7 @@ static void dfr_output_trim(struct _stp_log *log)
 		log->len = 0;
 	} else if (cpu->body && cpu->body->output_lost) {
 		log->len = 0;
-	} else if (cpu->body && dfr_relay_room(dfr_relay_buffer(number)) <
-					4 * STP_BUFFER_SIZE) {
+	} else if (cpu->body && dfr_relay_at_margin()) {
 		/* This body will not fit.  End its output on a whole line. */
 		while (log->len && log->buf[log->len - 1] != '\n')
 			log->len--;
@@ -45,13 +48,18 @@ static void dfr_output_trim(struct _stp_log *log)
 	}
 }
 
-/* Worker, pinned. */
-static void dfr_output_flush(void)
+/* Worker, pinned.  With reopen, a packet is open afterwards, and has room. */
+static void dfr_output_flush(struct dfr_worker *worker, bool reopen)
 {
 	struct dfr_frame *frame = dfr_own_begin();
 	struct context *c = _stp_runtime_entryfn_get_context();
 
-	_stp_print_flush();
+	if (!DFR_BINARY)
+		_stp_print_flush();
+	else if (reopen)
+		dfr_encoder_renew(worker->encoder);
+	else
+		dfr_encoder_send(worker->encoder);
 	_stp_runtime_entryfn_put_context(c);
 	dfr_own_end(frame);
 }
@@ -61,16 +69,51 @@ static void dfr_output_flush(void)
  * print buffer gets into one message, so no other CPU's output comes inside its
  * lines.
  */
-static bool dfr_output_ready(void)
+static bool dfr_output_ready(struct dfr_worker *worker)
 {
 	int cpu = raw_smp_processor_id();
 	struct rchan_buf *buf = dfr_relay_buffer(cpu);
 
-	if (dfr_log(cpu)->len > STP_BUFFER_SIZE / 2)
-		dfr_output_flush();
+	if (!DFR_BINARY && dfr_log(cpu)->len > STP_BUFFER_SIZE / 2)
+		dfr_output_flush(worker, false);
 	return dfr_relay_room(buf) >=
 		       buf->chan->n_subbufs * buf->chan->subbuf_size / 2 &&
 	       dfr_control_ready();
+}
+
+/* Worker, pinned.  Puts a loss into the stream. */
+static void dfr_output_loss(struct dfr_worker *worker,
+			    const struct dfr_point *point, int cpu,
+			    const struct dfr_gap *gap)
+{
+	struct dfr_frame *frame;
+
+	if (dfr_encoder_full(worker->encoder))
+		dfr_output_flush(worker, true);
+	frame = dfr_own_begin();
+	dfr_put_loss(worker->encoder, point, cpu, gap);
+	dfr_own_end(frame);
+}
+
+static inline bool dfr_output_waiting(const struct dfr_worker *worker)
+{
+	return DFR_BINARY && worker->encoder->at;
+}
+
+/*
+ * For how many more jiffies the open packet may wait.  It waits only where no
+ * inline probe's output could overtake it.
+ */
+static long dfr_output_slack(const struct dfr_worker *worker)
+{
+	if (!DFR_ONLY_BODIES_PRINT || dfr_recorder || READ_ONCE(dfr_draining))
+		return 0;
+	return worker->encoder->opened + DFR_HOLD - jiffies;
+}
+
+static inline bool dfr_output_due(const struct dfr_worker *worker)
+{
+	return dfr_output_waiting(worker) && dfr_output_slack(worker) <= 0;
 }
 
 /* The reader has had all that is in the buffer once it has consumed so many. */
@@ -111,7 +154,10 @@ static bool dfr_output_begin(struct dfr_worker *worker)
 
 static void dfr_output_end(struct dfr_worker *worker)
 {
-	dfr_output_flush();
+	if (!DFR_BINARY ||
+	    (dfr_output_due(worker) &&
+	     (!dfr_relay_at_margin() || READ_ONCE(dfr_abandoned))))
+		dfr_output_flush(worker, false);
 	/* The reader closes sub-buffers too, from this CPU. */
 	preempt_disable_notrace();
 	worker->output_end =

@@ -23,6 +23,7 @@
 #include "deferred/replay/user_stack.c"
 #include "deferred/session/session.c"
 #include "deferred/sink/print.h"
+#include "deferred/sink/stream.c"
 #include "deferred/stap/compat/budget.h"
 #include "deferred/stap/compat/merged.h"
 

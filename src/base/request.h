@@ -35,6 +35,7 @@ struct translate_request {
 	bool stacks_fit_strings; /* MAXSTRINGLEN holds MAXBACKTRACE addresses */
 	bool defer_all;
 	bool recorder;
+	bool binary; /* --deferred-format=binary */
 };
 
 struct generated_file {

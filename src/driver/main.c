@@ -8,6 +8,7 @@
 #include "help.h"
 #include "launch.h"
 #include "rewrite.h"
+#include "tools.h"
 #include "vm.h"
 
 #include <fcntl.h>
@@ -82,6 +83,10 @@ static int run(struct job *job)
 		return help_show(&job->stock);
 	if (options_find(options, 'V'))
 		return help_show_version(&job->stock, options->argv[0]);
+	if (options->ours.tools)
+		return tools_list() ? 0 : STATUS_FAILED;
+	if (options->ours.tool && !tools_choose(options))
+		return STATUS_FAILED;
 	if (options->ours.doctor)
 		return aim_at_kernel(job) && doctor_examine(job) ?
 			       0 :

@@ -5,7 +5,7 @@
 
 char *path_of_self(void);
 
-/* NAME is "runtime" or "tapsets". */
+/* NAME is "runtime", "tapsets" or "examples". */
 char *path_of_data(const char *name);
 
 char *path_of_vm_launcher(void);

@@ -8,6 +8,7 @@
 #include "repairs.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 /* What follows start in the last -D option that has it, or NULL. */
 static const char *defines(const struct options *options, const char *start)
@@ -64,6 +65,7 @@ static void fill_request(struct job *job)
 				   defines(options, "MAXERRORS="),
 		.recorder = defines(options, "DEFERRED_MODE=recorder") ||
 			    !g_strcmp0(options->ours.mode, "recorder"),
+		.binary = !g_strcmp0(options->ours.format, "binary"),
 	};
 }
 
@@ -97,9 +99,25 @@ static bool show_messages(const struct job *job)
 	return true;
 }
 
+static bool check_destination(const struct options *options)
+{
+	if (!options_reach_run(options) || options_find(options, 'o') ||
+	    options_find(options, 'F'))
+		return true;
+	if (isatty(STDOUT_FILENO))
+		return complain(
+			"a binary stream is not for a terminal; give -o FILE, or pipe it into stap-deferred-report");
+	if (options_find(options, 'c'))
+		return complain(
+			"the output of the command of -c would land in the binary stream; give -o FILE");
+	return true;
+}
+
 bool rewrite_translate(struct job *job)
 {
 	fill_request(job);
+	if (job->request.binary && !check_destination(&job->options))
+		return false;
 	if (!job->options.ours.explain && !translate_wanted(&job->request))
 		return true;
 	if (!workspace_open(&job->workspace))
@@ -162,6 +180,10 @@ bool rewrite_install(struct job *job)
 	if (options_find(&job->options, OPT_SUPPRESS_ERRORS))
 		g_strv_builder_add(job->extra,
 				   "-DDFR_SUPPRESS_HANDLER_ERRORS=1");
+	if (job->request.binary)
+		g_strv_builder_add(job->extra, "-DDFR_BINARY=1");
+	if (job->translation->unhurried)
+		g_strv_builder_add(job->extra, "-DDFR_UNHURRIED=1");
 	settings_add_macros(&job->options.ours, job->extra);
 	return true;
 }

@@ -122,6 +122,17 @@ static const struct setting table[] = {
 		.macro = "DEFERRED_STATS",
 		.implied = "1",
 	},
+	{
+		OPTION("--deferred-format", format),
+		.convert = convert_choice,
+		.accepts = "text|binary",
+	},
+	{
+		OPTION("--tool", tool),
+		.convert = convert_name,
+		.accepts = "a name that --tools lists",
+	},
+	{ OPTION("--tools", tools), .implied = "1" },
 	{ OPTION("--defer-all", defer_all), .implied = "1" },
 	{ OPTION("--deferred-explain", explain), .implied = "1" },
 	{ OPTION("--doctor", doctor), .implied = "1" },
@@ -153,7 +164,8 @@ static bool names(const char *word, const char *name)
 bool settings_claim(const char *word)
 {
 	return g_str_has_prefix(word, "--defer") ||
-	       g_str_has_prefix(word, "--vm") || names(word, "--doctor");
+	       g_str_has_prefix(word, "--vm") ||
+	       g_str_has_prefix(word, "--tool") || names(word, "--doctor");
 }
 
 static const struct setting *find_setting(const char *word)

@@ -59,8 +59,7 @@ static void print_capture(const struct plan *plan, struct text *text,
 	put(text, any ? ")" : "");
 }
 
-/* What is left of a statement's expression, or NULL. */
-static const struct op *residue(const struct plan *plan, const struct op *drop)
+const struct op *residue(const struct plan *plan, const struct op *drop)
 {
 	const struct op *rest = drop->value;
 
@@ -160,6 +159,8 @@ static bool print_operation(struct body *body, struct text *text,
 	} else if (reads_snapshot(plan, op)) {
 		mark(text, node->token);
 		put_snapshot(text, plan, __builtin_ctz(op->apply.snapshots));
+	} else if (node->kind == N_PRINT) {
+		return print_event(body->e, plan, text, op);
 	} else if (op->kind == OP_CALL) {
 		print_call(body, text, op);
 	} else if ((node->kind == N_CAST || node->kind == N_AT_VAR) &&

@@ -28,12 +28,14 @@ struct emitter {
 	GHashTable *exported; /* text to name */
 	GHashTable *shadows;  /* tapset to the text to append to it */
 	GHashTable *bodies;   /* text to number */
+	GHashTable *sites;    /* likewise */
 	GPtrArray *files;
 	struct list roles;
 	unsigned int body_count, half_count, point_count, export_count;
 	uint32_t bound;
 	bool many_routes; /* compile time then counts for more than speed */
 	bool ticks, late_user_reads, loops, user_stacks, formats, requests_wait;
+	bool only_bodies_print;
 };
 
 /* half.c.  Functions go to the script; the result is the handler's block. */
@@ -52,13 +54,26 @@ void emit_entry_probe(struct emitter *e, const struct plan *plan,
 
 /* body.c.  Emits it unless an equal one exists, and returns its number. */
 unsigned int emit_body(struct emitter *e, const struct plan *plan);
+/* What is left of a statement's expression in the body, or NULL. */
+const struct op *residue(const struct plan *plan, const struct op *drop);
+
+/* events.c.  For the binary stream. */
+/* False unless op is a print of the body's that can be an event. */
+bool print_event(struct emitter *e, const struct plan *plan, struct text *text,
+		 const struct op *op);
+/* The same for a function that is not split, as a hook whose data is the emitter. */
+bool print_event_in_function(struct text *text, const struct node *node);
+/* The number of a site, if all that the body does is to print fields; or 0. */
+unsigned int only_print(struct emitter *e, const struct plan *plan);
 
 /* foreign.c.  What both halves print alike.  False if node is none of that. */
 bool print_common(struct emitter *e, const struct ir *ir, struct text *text,
 		  const struct node *node);
 
-/* manifest.c.  Both append C. */
-void write_shape(const struct plan *plan, unsigned int number, GString *out);
+/* manifest.c.  These append C. */
+void write_c_text(GString *out, const char *text, size_t length);
+void write_shape(struct emitter *e, const struct plan *plan,
+		 unsigned int number, GString *out);
 /* The script must be complete. */
 void write_manifest(struct emitter *e, GString *out);
 void add_role(struct emitter *e, struct role role);

@@ -78,7 +78,7 @@ void emit_shape(struct emitter *e, const struct plan *plan, unsigned int number)
 				       "function " P "keep_%u() {\n%s\t" P
 				       "shape_%u()\n}\n",
 				       number, calls->str, number);
-	write_shape(plan, number, out);
+	write_shape(e, plan, number, out);
 	add_role(e, (struct role){
 			    .name = unit_printf(e->unit, P "body_%u", number),
 			    .kind = "DFR_BODY",

@@ -14,7 +14,7 @@
 /*
  * Every byte that could end the string, the macro or the embedded C is escaped.
  */
-static void write_c_text(GString *out, const char *text, size_t length)
+void write_c_text(GString *out, const char *text, size_t length)
 {
 	for (size_t i = 0; i < length; i++) {
 		if (g_ascii_isalnum(text[i]) ||
@@ -49,8 +49,10 @@ static void write_field(GString *out, const struct field *field)
 	g_string_append(out, ",\n");
 }
 
-void write_shape(const struct plan *plan, unsigned int number, GString *out)
+void write_shape(struct emitter *e, const struct plan *plan,
+		 unsigned int number, GString *out)
 {
+	unsigned int site = only_print(e, plan);
 	const struct field *field;
 
 	g_string_append_printf(
@@ -61,10 +63,21 @@ void write_shape(const struct plan *plan, unsigned int number, GString *out)
 	each(field, plan->fields)
 		if (field->stored)
 			write_field(out, field);
+	g_string_append(out, "\t{}\n};\n");
+	if (site)
+		g_string_append_printf(
+			out, "static const struct dfr_site dfr_site_%u;\n",
+			site);
 	g_string_append_printf(
 		out,
-		"\t{}\n};\nstatic const struct dfr_shape dfr_shape_%u = { .size = %u, .body = %u, .mm = %d, .fields = dfr_fields_%u };\n%%}\n",
+		"static const struct dfr_shape dfr_shape_%u = { .size = %u, .body = %u, .mm = %d, .fields = dfr_fields_%u",
 		number, plan->size, number, plan->holds_mm, number);
+	if (records_task(plan))
+		g_string_append_printf(out, ", .has_task = 1, .task = %u",
+				       plan->snapshot_offsets[SNAPSHOT_PID]);
+	if (site)
+		g_string_append_printf(out, ", .print = &dfr_site_%u", site);
+	g_string_append(out, " };\n%}\n");
 }
 
 void add_role(struct emitter *e, struct role role)
@@ -165,8 +178,10 @@ void write_manifest(struct emitter *e, GString *out)
 	g_string_append_printf(out,
 			       "#define DFR_BODIES %u\n"
 			       "#define DFR_CARRIER \"" CARRIER_POINT "\"\n"
-			       "#define DFR_REQUESTS_WAIT %d\n",
-			       e->body_count + 1, e->requests_wait);
+			       "#define DFR_REQUESTS_WAIT %d\n"
+			       "#define DFR_ONLY_BODIES_PRINT %d\n",
+			       e->body_count + 1, e->requests_wait,
+			       e->only_bodies_print);
 	if (e->ticks || e->late_user_reads)
 		g_string_append_printf(out, "#define DFR_NEEDS_STREAM \"%s\"\n",
 				       e->ticks ? "queued timers" :

@@ -153,6 +153,27 @@ static GHashTable *called_from_tapsets(const struct script_plan *plan)
 	return called;
 }
 
+/* An event takes one more statement, which no inline probe's budget must pay. */
+static void emit_declaration(struct emitter *e, const struct script_plan *plan,
+			     const struct declaration *declaration)
+{
+	const struct declaration *function;
+	bool events =
+		e->unit->request->binary && declaration->kind == D_FUNCTION;
+	const struct fate *fate;
+
+	each(fate, plan->fates) {
+		if (!events || fate->deferred)
+			continue;
+		each(function, fate->part->usage.calls)
+			events &= function != declaration;
+	}
+	e->script->hook = events ? print_event_in_function : NULL;
+	e->script->hook_data = e;
+	print_declaration(e->script, declaration);
+	e->script->hook = NULL;
+}
+
 /* stap would warn of a function whose every call now goes to a copy. */
 static void emit_cloned_if_called(struct emitter *e, const struct list *cloned,
 				  GHashTable *from_tapsets)
@@ -205,7 +226,9 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 		.exported = unit_name_table(unit),
 		.shadows = unit_pointer_table(unit),
 		.bodies = unit_name_table(unit),
+		.sites = unit_name_table(unit),
 		.files = files,
+		.only_bodies_print = plan->only_bodies_print,
 		.requests_wait = plan->requests_wait,
 	};
 	struct declaration *declaration;
@@ -218,7 +241,7 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 			if (is_cloned(declaration))
 				list_add(unit, &cloned, declaration);
 			else if (declaration->kind != D_PROBE)
-				print_declaration(e.script, declaration);
+				emit_declaration(&e, plan, declaration);
 		}
 	}
 	each(fate, plan->fates)

@@ -284,6 +284,10 @@ void lay_out(struct plan *plan)
 	} while (l.changed);
 	if (plan->holds_mm)
 		new_offset(&l, ir->root, sizeof(uint64_t));
+	if (l.in->unit->request->binary && !l.in->library->omits_tasks &&
+	    plan->split->keeps && plan->leaf->families != F_TIMER &&
+	    (ir->effects & (E_OUTPUT | E_PRINTS_HIT)))
+		plan->snapshots |= TASK_SNAPSHOTS;
 	place_snapshots(&l);
 	plan->plain = true;
 	place(&l, ir->root);

@@ -126,10 +126,16 @@ struct script_plan {
 	struct list fates;	 /* one for each of the user's parts */
 	struct list hit_globals; /* those that the halves keep, as declared */
 	bool requests_wait; /* procfs probes must wait for earlier hits' bodies */
+	/* For the binary stream. */
+	bool only_bodies_print; /* while the session runs */
+	bool unhurried;		/* and nothing depends on how soon they run */
 };
 
 /* May fail(). */
 const struct script_plan *plan_script(struct program *program);
+
+/* An expression as the user wrote it, on one line. */
+const char *quote(struct unit *unit, const struct node *node);
 
 /* explain.c.  The texts for the user. */
 void write_explanation(const struct script_plan *plan, GString *out);
@@ -140,6 +146,11 @@ static inline const struct slot *slot_of(const struct plan *plan,
 					 const struct op *op)
 {
 	return &plan->slots[op->number];
+}
+
+static inline bool records_task(const struct plan *plan)
+{
+	return (plan->snapshots & TASK_SNAPSHOTS) == TASK_SNAPSHOTS;
 }
 
 /* Whether the body has the operation's value from a snapshot's field. */

@@ -9,8 +9,6 @@
 struct plan *plan_handler(struct library *library, const struct part *part,
 			  const struct route *leaf, bool stop_at_hit,
 			  const struct instance **failed);
-/* An expression as the user wrote it, on one line. */
-const char *quote(struct unit *unit, const struct node *node);
 
 /* layout.c.  May fail(). */
 void lay_out(struct plan *plan);
@@ -34,6 +32,9 @@ void decide_fates(struct script_plan *script, const struct list *first);
 /* hit_globals.c.  A plan that does better with some globals at the hit, or it. */
 struct script_plan *move_globals(struct script_plan *script,
 				 const struct list *first);
+
+/* haste.c */
+void judge_haste(struct script_plan *script);
 
 /* sharing.c */
 /* Whether a tapset's own probe changes a global that the part reads. */

@@ -24,5 +24,7 @@ const struct script_plan *plan_script(struct program *p)
 	}
 	script->program = p;
 	decide_fates(script, &first);
-	return move_globals(script, &first);
+	script = move_globals(script, &first);
+	judge_haste(script);
+	return script;
 }

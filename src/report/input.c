@@ -5,14 +5,40 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "packets.h"
+#include "stream.h"
+
+static ssize_t read_printed(void *cookie, char *buffer, size_t size)
+{
+	struct input *input = cookie;
+
+	while (!input->printed || input->position == input->printed->len) {
+		if (!stream_next(input->events))
+			return 0;
+		input->printed = stream_text(input->events);
+		input->position = 0;
+	}
+	size = MIN(size, input->printed->len - input->position);
+	memcpy(buffer, input->printed->str + input->position, size);
+	input->position += size;
+	return (ssize_t)size;
+}
+
 bool input_open(struct input *input, const char *path)
 {
 	bool standard = !strcmp(path, "-");
 
 	*input = (struct input){
 		.name = standard ? "<stdin>" : path,
-		.stream = standard ? stdin : fopen(path, "re"),
+		.file = standard ? stdin : fopen(path, "re"),
 	};
+	input->stream = input->file;
+	if (input->file && is_stream(input->file)) {
+		input->events = stream_new(input->file, input->name);
+		input->stream = fopencookie(
+			input, "r",
+			(cookie_io_functions_t){ .read = read_printed });
+	}
 	if (!input->stream)
 		warn("cannot open %s", path);
 	return input->stream;
@@ -68,9 +94,12 @@ void input_warn(const struct input *input, const char *format, ...)
 	warnx("%s:%lu: warning: %s", input->name, input->number, text);
 }
 
-void input_close(struct input *input)
+bool input_close(struct input *input)
 {
-	if (input->stream != stdin)
+	if (input->events)
 		fclose(input->stream);
+	if (input->file != stdin)
+		fclose(input->file);
 	free(input->line);
+	return !input->events || stream_free(input->events);
 }

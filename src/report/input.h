@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Saved output, line by line.  It may hold any bytes, and may be cut off. */
+/*
+ * Saved output, line by line.  It may hold any bytes, and may be cut off.  A binary
+ * stream gives the lines of its text.
+ */
 #ifndef REPORT_INPUT_H
 #define REPORT_INPUT_H
 
@@ -10,7 +13,11 @@
 
 struct input {
 	const char *name;
-	FILE *stream;
+	FILE *file;
+	struct stream *events;	/* NULL unless the file is a binary stream */
+	FILE *stream;		/* the text */
+	const GString *printed; /* the event's, read up to */
+	size_t position;
 	char *line; /* without its line ending; may contain NULs */
 	size_t length, capacity;
 	unsigned long number;
@@ -26,6 +33,7 @@ size_t input_match(const struct input *input, GRegex *const *patterns,
 		   size_t count, GMatchInfo **match);
 void input_warn(const struct input *input, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-void input_close(struct input *input);
+/* False if a binary stream was damaged. */
+bool input_close(struct input *input);
 
 #endif

@@ -9,10 +9,12 @@
 
 #include "annotate.h"
 #include "config.h"
+#include "ctf.h"
 #include "flamegraph.h"
 #include "fold.h"
 #include "pcapng.h"
 #include "serial_view.h"
+#include "timeline.h"
 #include "trace_event.h"
 
 #define EXIT_USAGE 2
@@ -21,6 +23,7 @@
 
 static struct {
 	char *kallsyms, *release, *debug_dir, *vmlinux, *flamegraph, *pcapng;
+	char *ctf;
 	char **modules, **programs, **files;
 	gboolean exact, json, folded, no_headings, serial, version;
 	enum counts counts;
@@ -50,7 +53,9 @@ static gboolean parse_counts(const char *option, const char *value,
 /* clang-format off */
 static const GOptionEntry entries[] = {
 	{ "json", 'j', 0, G_OPTION_ARG_NONE, &options.json,
-	  "Write the outliers of wakeup-latency.stp as Trace Event JSON", NULL },
+	  "Write a binary stream, or wakeup-latency.stp's outliers, as a timeline", NULL },
+	{ "ctf", 0, 0, G_OPTION_ARG_FILENAME, &options.ctf,
+	  "Write a binary stream as a CTF trace", "DIR" },
 	{ "folded", 0, 0, G_OPTION_ARG_NONE, &options.folded,
 	  "Write the backtraces as folded stacks", NULL },
 	{ "flamegraph", 0, 0, G_OPTION_ARG_FILENAME, &options.flamegraph,
@@ -109,6 +114,9 @@ static const char *misuse(void)
 		return "--pcapng takes the file to write, whose name ends in .pcapng";
 	if (capture && !strcmp(capture, "-") && options.serial)
 		return "--serial and --pcapng=- both need the standard output";
+	if (options.ctf &&
+	    (folding || options.json || options.serial || capture))
+		return "--ctf goes with no other kind of report";
 	return NULL;
 }
 
@@ -119,7 +127,7 @@ static bool parse_options(int argc, char **argv)
 
 	g_option_context_set_summary(
 		context,
-		"Add function, file and line to the addresses in saved SystemTap output,\nor turn its backtraces into a flame graph.");
+		"Print a binary stream as text, add function, file and line to the addresses in\nsaved text, or turn either into a picture.");
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &error)) {
 		warnx("%s; see --help", error->message);
@@ -204,6 +212,32 @@ static bool report_serial(struct input *input)
 	       (!options.pcapng || capture_finish(&capture));
 }
 
+static bool report_stream(struct stream *stream)
+{
+	if (options.ctf)
+		return write_ctf(stream, options.ctf);
+	if (options.json) {
+		write_timeline(stream, stdout);
+		return true;
+	}
+	while (!ferror(stdout) && stream_next(stream)) {
+		const GString *text = stream_text(stream);
+
+		fwrite_unlocked(text->str, 1, text->len, stdout);
+		/* The next packet of a live stream may be long in coming. */
+		if (!stream_is_ahead(stream))
+			fflush(stdout);
+	}
+	return true;
+}
+
+static bool refuse_text(const struct input *input)
+{
+	warnx("%s is not a binary stream, which --ctf needs; record with --deferred-format=binary",
+	      input->name);
+	return false;
+}
+
 static bool came_from(const struct guest *guest, const struct library *library)
 {
 	struct stat saved;
@@ -230,9 +264,13 @@ static bool report(struct library *library, struct programs *programs,
 		done = report_serial(&input);
 	else if (options.folded || options.flamegraph)
 		done = report_stacks(&input, programs, kallsyms);
+	else if (input.events)
+		done = report_stream(input.events);
+	else if (options.ctf)
+		done = refuse_text(&input);
 	else
 		done = report_lines(&input, library, programs, kallsyms);
-	input_close(&input);
+	done &= input_close(&input);
 	if (fflush(stdout) || ferror(stdout)) {
 		warn("cannot write the report");
 		return false;

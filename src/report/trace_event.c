@@ -3,19 +3,13 @@
 
 #include <err.h>
 #include <inttypes.h>
-#include <json.h>
 #include <string.h>
 
 #include "outlier.h"
+#include "trace_json.h"
 
-/* Viewers group tracks by process, so the CPUs get one, above the kernel's last. */
-#define CPUS_PID 5000000
 /* How many outliers are remembered, for overlaps and for what follows them. */
 #define HISTORY 256
-
-struct track {
-	int64_t pid, tid;
-};
 
 struct past_outlier {
 	int64_t serial, tid, cpu;
@@ -30,72 +24,17 @@ struct past_outlier {
  */
 struct writer {
 	struct resolver *resolver;
-	FILE *out;
+	struct trace_file file;
 	GHashTable *tracks; /* the thread ids that have been given a name */
-	unsigned long events, outliers;
+	unsigned long outliers;
 	struct past_outlier past[HISTORY];
 };
-
-static void set_text(json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, json_object_new_string(text));
-}
-
-static void set_number(json_object *object, const char *key, int64_t number)
-{
-	json_object_object_add(object, key, json_object_new_int64(number));
-}
-
-/* The format counts in microseconds; a double would blur the nanoseconds. */
-static void set_time(json_object *object, const char *key, int64_t ns)
-{
-	g_autofree char *digits =
-		g_strdup_printf("%s%" PRId64 ".%03" PRId64, ns < 0 ? "-" : "",
-				imaxabs(ns) / 1000, imaxabs(ns) % 1000);
-
-	json_object_object_add(
-		object, key,
-		json_object_new_double_s((double)ns / 1000, digits));
-}
-
-/* The event owns *args, for the caller to fill. */
-static json_object *new_event(struct track track, const char *phase,
-			      const char *name, json_object **args)
-{
-	json_object *event = json_object_new_object();
-
-	*args = json_object_new_object();
-	set_text(event, "ph", phase);
-	set_text(event, "name", name);
-	set_number(event, "pid", track.pid);
-	set_number(event, "tid", track.tid);
-	json_object_object_add(event, "args", *args);
-	return event;
-}
-
-static void write_event(struct writer *writer, json_object *event)
-{
-	fprintf(writer->out, "%s\n%s", writer->events++ ? "," : "",
-		json_object_to_json_string_ext(event,
-					       JSON_C_TO_STRING_NOSLASHESCAPE));
-	json_object_put(event);
-}
 
 static void name_track(struct writer *writer, struct track track,
 		       const char *process, const char *thread)
 {
-	const char *const names[][2] = { { "process_name", process },
-					 { "thread_name", thread } };
-
-	if (!g_hash_table_add(writer->tracks, GINT_TO_POINTER(track.tid)))
-		return;
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		json_object *args;
-		json_object *event = new_event(track, "M", names[i][0], &args);
-
-		set_text(args, "name", names[i][1]);
-		write_event(writer, event);
-	}
+	if (g_hash_table_add(writer->tracks, GINT_TO_POINTER(track.tid)))
+		write_names(&writer->file, track, process, thread);
 }
 
 static struct track task_track(int64_t tid)
@@ -110,18 +49,6 @@ static struct track cpu_track(struct writer *writer, int64_t cpu)
 
 	name_track(writer, track, "CPUs", name);
 	return track;
-}
-
-static json_object *new_slice(struct track track, const char *category,
-			      const char *name, int64_t from, int64_t to,
-			      json_object **args)
-{
-	json_object *event = new_event(track, "X", name, args);
-
-	set_text(event, "cat", category);
-	set_time(event, "ts", from);
-	set_time(event, "dur", to - from);
-	return event;
 }
 
 static void add_frame(json_object *frames, const char *frame)
@@ -167,7 +94,7 @@ static void write_span(struct writer *writer, struct track track,
 	set_number(args, "number", span->number);
 	if (span->times)
 		set_number(args, "turns", span->times);
-	write_event(writer, event);
+	write_event(&writer->file, event);
 }
 
 /* Slices of one track cannot overlap, but outliers on one CPU can. */
@@ -208,14 +135,14 @@ static void write_arrow(struct writer *writer, const struct outlier *outlier)
 					      from + 1, &args);
 
 	set_text(args, "waker", outlier->waker);
-	write_event(writer, event);
+	write_event(&writer->file, event);
 	for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
 		event = new_event(ends[i], i ? "f" : "s", "wake-up", &args);
 		set_text(event, "cat", "wake-up");
 		set_text(event, "bp", "e");
 		set_number(event, "id", (int64_t)writer->outliers + 1);
 		set_time(event, "ts", times[i]);
-		write_event(writer, event);
+		write_event(&writer->file, event);
 	}
 }
 
@@ -251,7 +178,7 @@ static void write_run(int64_t serial, int64_t length, void *data)
 		json_object *args;
 
 		if (past->serial == serial) {
-			write_event(writer,
+			write_event(&writer->file,
 				    new_slice(task_track(past->tid), "run",
 					      "runs", past->to,
 					      past->to + length, &args));
@@ -288,7 +215,7 @@ static void write_outlier(const struct outlier *outlier, void *data)
 		json_object_object_add(args, stack->title,
 				       stack_frames(writer->resolver, stack));
 	}
-	write_event(writer, event);
+	write_event(&writer->file, event);
 	write_spans(writer, outlier);
 }
 
@@ -296,16 +223,14 @@ void write_trace_events(struct input *input, struct resolver *resolver,
 			FILE *out)
 {
 	g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
-	struct writer writer = { .resolver = resolver,
-				 .out = out,
-				 .tracks = tracks };
+	struct writer writer = { .resolver = resolver, .tracks = tracks };
 	const struct outlier_reader reader = { write_outlier, write_run,
 					       &writer };
 
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
+	begin_trace(&writer.file, out);
 	read_outliers(input, &reader);
-	fputs("\n]}\n", out);
-	if (!writer.events && !input->failed)
+	end_trace(&writer.file);
+	if (!writer.file.events && !input->failed)
 		warnx("warning: %s holds no outlier from wakeup-latency.stp",
 		      input->name);
 }

@@ -69,6 +69,16 @@ struct snapshot {
 };
 
 #define SNAPSHOT_COUNT 16
+/* The first four.  The binary stream has them for each event. */
+enum {
+	SNAPSHOT_CPU,
+	SNAPSHOT_PID,
+	SNAPSHOT_TID,
+	SNAPSHOT_EXECNAME,
+};
+
+#define TASK_SNAPSHOTS \
+	(1U << SNAPSHOT_PID | 1U << SNAPSHOT_TID | 1U << SNAPSHOT_EXECNAME)
 /* No function gives this one: it tells a body whose mappings to look at. */
 #define SNAPSHOT_PROCESS (SNAPSHOT_COUNT - 1)
 extern const struct snapshot snapshots[SNAPSHOT_COUNT];

@@ -26,6 +26,7 @@ struct library {
 	struct alias_level aliases;
 	unsigned int visits; /* numbers each walk over the call graph */
 	bool uses_matches;   /* the script calls matched() or ngroups() */
+	bool omits_tasks;    /* or deferred_omit_tasks() */
 };
 
 /* Unparsed sources, from the folders from first_folder on, in stap's order. */

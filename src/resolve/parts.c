@@ -168,9 +168,13 @@ void find_parts(struct program *p)
 				attempt(p->unit, add_tapset_probe,
 					&(struct tapset_probe){ p,
 								declaration });
-	each(part, p->parts)
-		each(declaration, part->usage.calls)
+	each(part, p->parts) {
+		each(declaration, part->usage.calls) {
 			p->library.uses_matches |=
 				is_one_of(declaration->name,
 					  "matched ngroups matched_str");
+			p->library.omits_tasks |=
+				same(declaration->name, "deferred_omit_tasks");
+		}
+	}
 }

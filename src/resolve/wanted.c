@@ -76,7 +76,8 @@ bool is_wanted(struct unit *unit)
 {
 	struct list tapsets, macros;
 
-	if (unit->request->defer_all || scripts_mention_us(unit))
+	if (unit->request->defer_all || unit->request->binary ||
+	    scripts_mention_us(unit))
 		return true;
 	tapsets = read_tapsets(unit, 1, ".stp");
 	macros = read_tapsets(unit, 1, ".stpm");

@@ -6,7 +6,8 @@
 # A pair is a folder.  It starts with "acts", the workload's arguments, and
 # perhaps "linger", the seconds to wait after them.  For each FORM it gains
 # FORM.log and FORM/*.ko from the compiler, then FORM.out, FORM.err and
-# FORM.status from staprun.
+# FORM.status from staprun.  A third form, binary, is the deferred one with
+# --deferred-format=binary; DEFERRED_DIFF_BINARY=1 gives every pair one.
 
 pair_sources=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 workload=$PWD/testsuite/deferred.diff/workload
@@ -111,6 +112,24 @@ session_problems() {
 	cmp -s "$pair"/{inline,deferred}.status || echo "exit statuses differ"
 	account_problems "$pair" "$backlog"
 	grep -E 'BUG:|WARNING:|Oops' "$pair/dmesg"
+}
+
+# stream_problems PAIR [SED]: prints how the stream's text, with SED's mask,
+# differs from the text that the deferred form printed.
+stream_problems() {
+	local pair=$1 mask=${2-}
+
+	if [[ ! -e $pair/binary.out ]]; then
+		echo "the binary form did not run:"
+		grep -a -i -m 5 -A 2 error "$pair/binary.log"
+		return
+	fi
+	cmp -s "$pair"/{deferred,binary}.status || echo "exit statuses differ"
+	[[ $(head -c 3 "$pair/binary.out") == $'\xf9DR' ]] || echo "it is no stream"
+	./stap-deferred-report "$pair/binary.out" 2>&1 >"$pair/binary.text" ||
+		echo "the report failed"
+	diff -a -U1 <(sed -E "$mask" "$pair/deferred.out") \
+		<(sed -E "$mask" "$pair/binary.text") | head -n 14
 }
 
 # differences INLINE_FILE DEFERRED_FILE

@@ -9,4 +9,4 @@ check-long: check-programs
 stress: check-programs
 	@kernel=$$($(srcdir)/testsuite/stress/build-kernel) && \
 		DEFERRED_TEST_FORM=stress DEFERRED_TEST_KERNEL=$$kernel \
-		runtest runtime.exp
+		runtest runtime.exp sections.exp

@@ -3,8 +3,13 @@
 #ifndef DFR_COMPAT_RELAY_H
 #define DFR_COMPAT_RELAY_H
 
+#ifndef DFR_BINARY
+#define DFR_BINARY 0
+#endif
+
 #ifdef STAP_DEFERRED
 static void dfr_output_trim(struct _stp_log *log);
+static void dfr_stream_flush(struct _stp_log *log);
 #endif
 
 static inline struct rchan_buf *dfr_relay_buffer(int cpu)
@@ -27,18 +32,10 @@ static inline size_t dfr_relay_room(struct rchan_buf *buf)
 }
 
 /* Interrupts are off, or nothing can print any more. */
-static void __stp_print_flush(struct _stp_log *log)
+static void dfr_relay_send(struct _stp_log *log)
 {
-	struct rchan_buf *buf;
+	struct rchan_buf *buf = dfr_relay_buffer(raw_smp_processor_id());
 
-	if (likely(!log->len))
-		return;
-#ifdef STAP_DEFERRED
-	dfr_output_trim(log);
-	if (!log->len)
-		return;
-#endif
-	buf = dfr_relay_buffer(raw_smp_processor_id());
 	/* Half a message would cost the reader its framing.  Allow a header. */
 	if (!buf || dfr_relay_room(buf) < log->len + 64) {
 		log->len = 0;
@@ -52,6 +49,21 @@ static void __stp_print_flush(struct _stp_log *log)
 		__stp_relay_switch_subbuf(buf, 0);
 #endif
 	dfr_stock_print_flush(log);
+}
+
+/* Likewise. */
+static void __stp_print_flush(struct _stp_log *log)
+{
+	if (likely(!log->len))
+		return;
+#ifdef STAP_DEFERRED
+	dfr_output_trim(log);
+	if (DFR_BINARY && log->len)
+		dfr_stream_flush(log);
+	if (!log->len)
+		return;
+#endif
+	dfr_relay_send(log);
 }
 
 #endif

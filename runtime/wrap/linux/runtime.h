@@ -4,4 +4,5 @@
 /* Otherwise every module looks the function up, and fails to load. */
 #define STAPCONF_UPROBE_UNREGISTER_EXPORTED 1
 #endif
+#include "deferred/stap/compat/pace.h"
 #include "stock-runtime.h"

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The finished scripts of examples/, which their .meta files describe. */
+#ifndef DRIVER_TOOLS_H
+#define DRIVER_TOOLS_H
+
+#include "options.h"
+
+/* For --tools.  False after a complaint. */
+bool tools_list(void);
+
+/*
+ * For --tool: makes the tool the script, and adds the options that it needs.  A
+ * tool that is a program replaces this process.  False after a complaint.
+ */
+bool tools_choose(struct options *options);
+
+#endif

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "format.h"
+
+#include <string.h>
+
+static size_t read_size(const char **at)
+{
+	size_t size = 0;
+
+	for (int i = 0; i < 4 && g_ascii_isdigit(**at); i++)
+		size = 10 * size + (size_t)g_ascii_digit_value(*(*at)++);
+	return size;
+}
+
+/* conversion: "%" [flag] [width] ["." precision] ["l"] letter */
+static bool read_conversion(const char **at, struct conversion *c)
+{
+	if (**at && strchr("-0+ #", **at))
+		c->flag = *(*at)++;
+	c->width = read_size(at);
+	c->has_precision = **at == '.';
+	*at += c->has_precision;
+	c->precision = read_size(at);
+	*at += **at == 'l';
+	c->letter = **at;
+	return c->letter && strchr("diuoxXpsc", *(*at)++);
+}
+
+bool format_parse(struct format *format, const char *source)
+{
+	*format = (struct format){ .text = g_string_new(NULL) };
+	for (const char *at = source; *at;) {
+		struct conversion *c = &format->conversions[format->count];
+
+		if (*at != '%' || *++at == '%') {
+			g_string_append_c(format->text, *at++);
+			continue;
+		}
+		if (format->count == MAX_ARGUMENTS || !read_conversion(&at, c))
+			return false;
+		c->text_end = format->text->len;
+		format->letters[format->count++] = c->letter;
+	}
+	return true;
+}
+
+static void fill(GString *out, char with, size_t from, size_t to)
+{
+	for (; from < to; from++)
+		g_string_append_c(out, with);
+}
+
+static const char *prefix_of(const struct conversion *c, int64_t number)
+{
+	switch (c->letter) {
+	case 'd':
+	case 'i':
+		return number < 0     ? "-" :
+		       c->flag == '+' ? "+" :
+		       c->flag == ' ' ? " " :
+					"";
+	case 'p':
+		return "0x";
+	case 'x':
+		return c->flag == '#' ? "0x" : "";
+	case 'X':
+		return c->flag == '#' ? "0X" : "";
+	case 'o':
+		return c->flag == '#' ? "0" : "";
+	default:
+		return "";
+	}
+}
+
+/* Writes backwards from end, and gives the first digit. */
+static char *put_digits(char *end, char letter, uint64_t number)
+{
+	const char *digits =
+		letter == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+	unsigned int bits = letter == 'o' ? 3 : 4;
+
+	if (letter == 'd' || letter == 'i' || letter == 'u') {
+		do
+			*--end = digits[number % 10];
+		while (number /= 10);
+	} else {
+		do
+			*--end = digits[number & ((1U << bits) - 1)];
+		while (number >>= bits);
+	}
+	return end;
+}
+
+static void print_number(const struct conversion *c, int64_t number,
+			 GString *out)
+{
+	const char *prefix = prefix_of(c, number);
+	char buffer[24], *end = buffer + sizeof(buffer);
+	const char *digits = put_digits(end, c->letter,
+					*prefix == '-' ? -(uint64_t)number :
+							 (uint64_t)number);
+	size_t count = (size_t)(end - digits);
+	size_t length = strlen(prefix) + MAX(count, c->precision);
+
+	if (c->flag != '0' && c->flag != '-')
+		fill(out, ' ', length, c->width);
+	if (*prefix)
+		g_string_append(out, prefix);
+	if (c->flag == '0')
+		fill(out, '0', length, c->width);
+	fill(out, '0', count, c->precision);
+	g_string_append_len(out, digits, (gssize)count);
+	if (c->flag == '-')
+		fill(out, ' ', length, c->width);
+}
+
+static void print_string(const struct conversion *c, const char *text,
+			 size_t length, GString *out)
+{
+	if (c->flag != '-')
+		fill(out, ' ', length, c->width);
+	g_string_append_len(out, text, (gssize)length);
+	if (c->flag == '-')
+		fill(out, ' ', length, c->width);
+}
+
+static void print_value(struct conversion c, const struct value *value,
+			size_t room, GString *out)
+{
+	char character = (char)value->number;
+
+	/* The module narrows both to the room that is left, too. */
+	c.width = MIN(c.width, room);
+	c.precision = MIN(c.precision, room);
+	if (c.letter == 'c')
+		print_string(&c, &character, 1, out);
+	else if (c.letter != 's')
+		print_number(&c, value->number, out);
+	else if (c.has_precision)
+		print_string(&c, value->text, MIN(value->length, c.precision),
+			     out);
+	else
+		print_string(&c, value->text, value->length, out);
+}
+
+void format_print(const struct format *format, const struct value *values,
+		  size_t limit, GString *out)
+{
+	const GString *text = format->text;
+	size_t done = 0;
+
+	g_string_truncate(out, 0);
+	for (unsigned int i = 0; i < format->count && out->len < limit; i++) {
+		const struct conversion *c = &format->conversions[i];
+
+		g_string_append_len(out, text->str + done,
+				    (gssize)(c->text_end - done));
+		done = c->text_end;
+		print_value(*c, &values[i], limit - MIN(out->len, limit), out);
+	}
+	g_string_append_len(out, text->str + done, (gssize)(text->len - done));
+	g_string_truncate(out, limit);
+}

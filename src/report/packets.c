@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "packets.h"
+
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* The first byte is this plus the version.  No UTF-8 text holds such a byte. */
+#define VERSION_BASE 0xf8
+#define VERSION 1
+#define MAGIC "DR"
+#define MAX_COMPLAINTS 10
+
+enum header_field {
+	AT_MAGIC = 1,
+	AT_LENGTH = 4,
+	AT_SOURCE = 6,
+	AT_SERIAL = 8,
+	AT_CHECKSUM = 12,
+};
+
+bool is_stream(FILE *file)
+{
+	int bytes[3], count = 1;
+	bool stream;
+
+	bytes[0] = getc(file);
+	stream = bytes[0] > VERSION_BASE;
+	for (; stream && count < 3; count++) {
+		bytes[count] = getc(file);
+		stream =
+			bytes[count] == EOF || bytes[count] == MAGIC[count - 1];
+	}
+	/* glibc takes back any number of bytes. */
+	while (count--)
+		ungetc(bytes[count], file);
+	return stream;
+}
+
+static uint32_t little_endian(const uint8_t *bytes, size_t width)
+{
+	uint32_t value = 0;
+
+	while (width--)
+		value = value << 8 | bytes[width];
+	return value;
+}
+
+uint32_t packet_checksum(const uint8_t *bytes, size_t length)
+{
+	uint32_t sum = length;
+
+	for (size_t i = 0; i <= length; i += 4) {
+		sum ^= little_endian(bytes + i, MIN(length - i, 4));
+		sum *= 0x9e3779b1;
+		sum = sum << 13 | sum >> 19;
+	}
+	return sum;
+}
+
+void packets_complain(struct packets *packets, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	packets->failed = true;
+	if (packets->complaints < MAX_COMPLAINTS)
+		warnx("%s: %s", packets->name, text);
+	else if (packets->complaints == MAX_COMPLAINTS)
+		warnx("%s: there are more faults, not listed", packets->name);
+	packets->complaints++;
+}
+
+/* It reads no more than it needs, so a live stream is not held up. */
+static bool fill(struct packets *p, size_t wanted)
+{
+	if (p->have < wanted)
+		p->have += fread(p->window + p->have, 1, wanted - p->have,
+				 p->file);
+	return p->have >= wanted;
+}
+
+static void drop(struct packets *p, size_t count)
+{
+	memmove(p->window, p->window + count, p->have - count);
+	p->have -= count;
+	p->offset += count;
+}
+
+static bool is_header(const uint8_t *bytes)
+{
+	uint8_t sum = 0;
+
+	if (bytes[0] <= VERSION_BASE || memcmp(bytes + AT_MAGIC, MAGIC, 2) != 0)
+		return false;
+	for (size_t i = 0; i < PACKET_HEADER; i++)
+		sum += bytes[i];
+	return !sum;
+}
+
+/* Whether a packet starts the window.  It sets p->cut if the file ends in it. */
+static bool has_packet(struct packets *p)
+{
+	if (p->window[0] != VERSION_BASE + VERSION || !is_header(p->window))
+		return false;
+	p->length = little_endian(p->window + AT_LENGTH, 2);
+	p->payload = p->window + PACKET_HEADER;
+	if (fill(p, PACKET_HEADER + p->length))
+		return packet_checksum(p->payload, p->length) ==
+		       little_endian(p->window + AT_CHECKSUM, 4);
+	p->length = p->have - PACKET_HEADER;
+	p->cut = true;
+	return true;
+}
+
+static void check_serial(struct packets *p)
+{
+	uint32_t serial = little_endian(p->window + AT_SERIAL, 4);
+	uint32_t *last = &p->serials[p->source];
+
+	/* A lower one starts another session. */
+	if (*last && serial > *last + 1)
+		packets_complain(
+			p,
+			"%" PRIu32
+			" packets of CPU %u are missing before byte %" PRIu64
+			": the relay was full, or a file of the set is absent",
+			serial - *last - 1, p->source, p->offset);
+	*last = serial;
+}
+
+static void report_damage(struct packets *p, uint64_t from)
+{
+	if (p->offset == from)
+		return;
+	packets_complain(p,
+			 "bytes %" PRIu64 " to %" PRIu64
+			 " are damaged or not of the stream, and were skipped",
+			 from, p->offset - 1);
+	memset(p->serials, 0, sizeof(p->serials));
+}
+
+bool packets_next(struct packets *p)
+{
+	uint64_t from;
+
+	drop(p, p->taken);
+	p->taken = 0;
+	from = p->offset;
+	if (!from && fill(p, PACKET_HEADER) && is_header(p->window) &&
+	    p->window[0] != VERSION_BASE + VERSION) {
+		packets_complain(
+			p,
+			"this stream has version %d, and this program reads %d; use a newer stap-deferred-report",
+			p->window[0] - VERSION_BASE, VERSION);
+		return false;
+	}
+	while (fill(p, PACKET_HEADER)) {
+		const uint8_t *next;
+
+		if (has_packet(p)) {
+			report_damage(p, from);
+			p->source = little_endian(p->window + AT_SOURCE, 2);
+			p->taken = PACKET_HEADER + p->length;
+			check_serial(p);
+			return true;
+		}
+		next = memchr(p->window + 1, VERSION_BASE + VERSION,
+			      p->have - 1);
+		drop(p, next ? (size_t)(next - p->window) : p->have);
+	}
+	p->cut |= p->have && p->offset == from;
+	if (p->offset != from)
+		drop(p, p->have);
+	report_damage(p, from);
+	if (ferror(p->file))
+		packets_complain(p, "cannot read it: %s", g_strerror(errno));
+	return false;
+}

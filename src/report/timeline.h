@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A binary stream as a timeline, in the Trace Event format. */
+#ifndef REPORT_TIMELINE_H
+#define REPORT_TIMELINE_H
+
+#include "stream.h"
+
+void write_timeline(struct stream *stream, FILE *out);
+
+#endif

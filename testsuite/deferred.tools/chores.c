@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Work of a known amount, for the everyday tools to count.
+ *
+ *   chores all		a grandchild does each chore, and prints what it did
+ *   chores stranger	does some for ever, to be left out
+ *   chores cost CHORE	prints the median ticks that one takes
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+#include <x86intrin.h>
+
+#define OPENS 30
+#define EXECS 5
+#define CALLS 1000
+#define NAPS 3
+#define NAP_NS 300000000
+#define BURN_NS 1000000000
+
+static long long now(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+/* The empty statements keep these functions' frames on the stack. */
+static __attribute__((noinline)) void nap(long ns)
+{
+	nanosleep(&(struct timespec){ .tv_nsec = ns }, NULL);
+	__asm__ volatile("");
+}
+
+static __attribute__((noinline)) void spin(long turns)
+{
+	while (turns--)
+		__asm__ volatile("");
+}
+
+static void open_one(void)
+{
+	close(open("/dev/null", O_RDONLY));
+}
+
+static void exec_one(void)
+{
+	if (!fork()) {
+		execl("/proc/self/exe", "chores", "nothing", "two words", NULL);
+		err(1, "exec");
+	}
+	wait(NULL);
+}
+
+static void call_one(void)
+{
+	syscall(SYS_getpgid, 0);
+}
+
+static void nap_one(void)
+{
+	nap(100000);
+}
+
+static void spin_one(void)
+{
+	spin(50000000);
+}
+
+static void do_all(void)
+{
+	long long slept, burnt;
+
+	prctl(PR_SET_NAME, "grandchild");
+	for (int i = 0; i < OPENS; i++) {
+		open_one();
+		if (open("/dev/absent", O_RDONLY) >= 0)
+			errx(1, "/dev/absent exists");
+	}
+	for (int i = 0; i < EXECS; i++)
+		exec_one();
+	for (int i = 0; i < CALLS; i++)
+		call_one();
+	slept = now(CLOCK_MONOTONIC);
+	for (int i = 0; i < NAPS; i++)
+		nap(NAP_NS);
+	slept = now(CLOCK_MONOTONIC) - slept;
+	nap(1);
+	burnt = now(CLOCK_THREAD_CPUTIME_ID);
+	while (now(CLOCK_THREAD_CPUTIME_ID) < burnt + BURN_NS)
+		spin(1000000);
+	fprintf(stderr,
+		"opens %d execs %d calls %d naps %d slept %lld burnt %lld\n",
+		OPENS, EXECS, CALLS, NAPS, slept / 1000,
+		(now(CLOCK_THREAD_CPUTIME_ID) - burnt) / 1000);
+}
+
+static void in_child(int generations)
+{
+	if (!generations) {
+		do_all();
+	} else if (fork()) {
+		wait(NULL);
+	} else {
+		in_child(generations - 1);
+		exit(0);
+	}
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return (*(const long *)a > *(const long *)b) -
+	       (*(const long *)a < *(const long *)b);
+}
+
+/* As a real-time task, so that the tracer's own tasks run between the calls. */
+static void measure(const char *name)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+		int times;
+	} chores[] = {
+		{ "open", open_one, 201 }, { "exec", exec_one, 21 },
+		{ "call", call_one, 201 }, { "nap", nap_one, 201 },
+		{ "spin", spin_one, 5 },
+	};
+	long ticks[201];
+	size_t i = 0;
+
+	while (strcmp(chores[i].name, name) != 0)
+		if (++i == sizeof(chores) / sizeof(*chores))
+			errx(2, "no chore is called %s", name);
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 50 }))
+		err(1, "sched_setscheduler");
+	for (int n = 0; n < chores[i].times; n++) {
+		long start;
+
+		usleep(5000);
+		start = (long)__rdtsc();
+		chores[i].run();
+		ticks[n] = (long)__rdtsc() - start;
+	}
+	qsort(ticks, chores[i].times, sizeof(*ticks), by_value);
+	fprintf(stderr, "ticks %ld\n", ticks[chores[i].times / 2]);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc == 2 && !strcmp(argv[1], "all")) {
+		in_child(2);
+	} else if (argc == 2 && !strcmp(argv[1], "stranger")) {
+		prctl(PR_SET_NAME, "stranger");
+		for (;;) {
+			open_one();
+			exec_one();
+			call_one();
+			nap(NAP_NS);
+		}
+	} else if (argc == 3 && !strcmp(argv[1], "cost")) {
+		measure(argv[2]);
+	}
+	return 0;
+}
