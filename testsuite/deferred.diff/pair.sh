@@ -126,7 +126,7 @@ stream_problems() {
 	fi
 	cmp -s "$pair"/{deferred,binary}.status || echo "exit statuses differ"
 	[[ $(head -c 3 "$pair/binary.out") == $'\xf9DR' ]] || echo "it is no stream"
-	./stap-deferred-report "$pair/binary.out" 2>&1 >"$pair/binary.text" ||
+	{ ./stap-deferred-report "$pair/binary.out" >"$pair/binary.text"; } 2>&1 ||
 		echo "the report failed"
 	diff -a -U1 <(sed -E "$mask" "$pair/deferred.out") \
 		<(sed -E "$mask" "$pair/binary.text") | head -n 14
