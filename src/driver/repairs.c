@@ -79,6 +79,37 @@ static const struct diagnosis {
 		},
 	},
 	{
+		{ "-DDEFERRED_FIX_MODULE_SYMBOLS",
+		  "kprobe.module never fires, nor does a probe on a module that is loaded later" },
+		{
+			{ RUNTIME, "linux/kprobes.c", HAS,
+			  "stapkp_symbol_callback" },
+			{ RUNTIME, "linux/kprobes.c", LACKS,
+			  "module_kallsyms_on_each_symbol" },
+		},
+	},
+	{
+		{ "-DDEFERRED_FIX_OVERLAY_INODES",
+		  "a program on overlayfs cannot be probed" },
+		{
+			{ RUNTIME, "linux/uprobes-inode.c", HAS,
+			  "rc = _stp_usermodule_check(" },
+			{ RUNTIME, "linux/uprobes-inode.c", LACKS,
+			  "d_real_inode" },
+		},
+	},
+	{
+		{ "-DDEFERRED_FIX_OVERLAY_PATHS",
+		  "a mapped file on overlayfs is not known by its path" },
+		{
+			{ RUNTIME, "linux/task_finder2.c", HAS,
+			  "path_get(&vma_cache_p->f_path)" },
+			{ RUNTIME, "linux/task_finder2.c", LACKS,
+			  "file_user_path" },
+			{ KERNEL, "include/linux/fs.h", HAS, "file_user_path" },
+		},
+	},
+	{
 		{ "-DDEFERRED_FIX_UPROBES",
 		  "no module loads, since the kernel changed how uprobes are registered" },
 		{

@@ -1,5 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Stands in for the stock file, which the overlay links as stock-NAME. */
+#ifdef DEFERRED_FIX_MODULE_SYMBOLS
+#include <linux/kallsyms.h>
+struct stapkp_symbol_data;
+static void dfr_find_in_modules(struct stapkp_symbol_data *search);
+#define kallsyms_on_each_symbol(callback, search) \
+	(kallsyms_on_each_symbol(callback, search), dfr_find_in_modules(search))
+#endif
+
 #ifdef STAP_DEFERRED
 #include <linux/kprobes.h>
 static int dfr_register_kprobe(struct kprobe *kprobe);
@@ -23,4 +31,9 @@ static bool dfr_kprobe_disabled(struct kprobe *kprobe);
 #include "deferred/entry/arming.c"
 #else
 #include "stock-kprobes.c"
+#endif
+
+#ifdef DEFERRED_FIX_MODULE_SYMBOLS
+#undef kallsyms_on_each_symbol
+#include "deferred/stap/compat/module_symbols.h"
 #endif

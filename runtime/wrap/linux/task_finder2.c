@@ -1,7 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Stands in for the stock task finder. */
+
 /*
- * Stands in for the stock task finder.  Its two callbacks for system calls get
- * new names where they are defined, but not where they are registered.
+ * Since Linux 6.7 a mapping of a file on overlayfs has the path of the file
+ * beneath.  The stock code names a path in place, or copies it from `vma`.
+ */
+#ifdef DEFERRED_FIX_OVERLAY_PATHS
+#include <linux/dcache.h>
+#include <linux/fs.h>
+#include <linux/path.h>
+#define d_path(path, ...)                                                 \
+	d_path(strstr(#path, "vm_file") ?                                 \
+		       file_user_path(                                    \
+			       container_of(path, struct file, f_path)) : \
+		       (path),                                            \
+	       __VA_ARGS__)
+#define path_get(copy) (*(copy) = *file_user_path(vma->vm_file), path_get(copy))
+#endif
+
+/*
+ * The two callbacks for system calls get new names where they are defined, but
+ * not where they are registered.
  */
 #if (defined(STAP_DEFERRED) || defined(DEFERRED_FIX_RT_MAPPINGS)) && \
 	!defined(DFR_WRAP_TASK_FINDER2_C)
@@ -19,3 +38,5 @@ static void utrace_report_syscall_exit(void *data, struct pt_regs *regs,
 #else
 #include "stock-task_finder2.c"
 #endif
+#undef d_path
+#undef path_get

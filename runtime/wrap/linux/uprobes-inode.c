@@ -6,5 +6,15 @@
 /* Kernels this new are built with -Wextra, which the stock file fails. */
 #pragma GCC diagnostic ignored "-Wempty-body"
 #endif
+#ifdef DEFERRED_FIX_OVERLAY_INODES
+#include "deferred/stap/compat/real_inode.h"
+/*
+ * The stock code makes this call just before it looks for a uprobe on its
+ * variable `inode`.  So two overlays of one file share one uprobe.
+ */
+#define _stp_usermodule_check(...) \
+	(inode = dfr_real_inode(inode), _stp_usermodule_check(__VA_ARGS__))
+#endif
 #include "stock-uprobes-inode.c"
+#undef _stp_usermodule_check
 #pragma GCC diagnostic pop

@@ -113,6 +113,20 @@ case_stock_module_goes_with_its_symbols_queued() {
 	expect "frames" "$(grep -c ' : brd_submit_bio+0x0/.*\[brd\]$' "$out")" == 200
 }
 
+case_stock_module_comes_later() {
+	local count
+
+	start_counted departing
+	for count in 3 4; do
+		modprobe brd rd_nr=1 || fail "modprobe failed"
+		write_to_ram_disk "$count"
+		rmmod brd || fail "rmmod failed"
+	done
+	finish
+	nothing_lost
+	expect "hits" "$(grep -c '^name ' "$out")" == 7
+}
+
 case_stock_module_goes_past_the_recorder() {
 	modprobe brd rd_nr=1 || fail "modprobe failed"
 	start departing deferred_mode=recorder

@@ -27,3 +27,36 @@ case_repaired_user_reads() {
 	expect "reads from an interrupt" "$(figure sampled)" '>' 0
 	expect "faults" "$(figure faults)" == 0
 }
+
+# As two containers of one image: each run must count once.
+case_repaired_overlays() {
+	local copy
+
+	mkdir "$tmp"/{image,empty,1,2}
+	mount -t tmpfs image "$tmp/image"
+	cp "$modules/hitgen" "$tmp/image"
+	for copy in 1 2; do
+		mount -t overlay overlay "$tmp/$copy" -o "lowerdir=$tmp/image:$tmp/empty" ||
+			fail "cannot mount an overlay"
+		echo "mount --bind $tmp/$copy/hitgen $modules/hitgen
+			$modules/hitgen send
+			umount -l $modules/hitgen"
+	done >"$tmp/runs"
+	new_session
+	staprun -c "sh -e $tmp/runs" "$modules/ordinary.ko" >"$out" 2>"$err" ||
+		fail "staprun failed"
+	! grep 'registration error' "$err" >&2 || exit
+	expect "uprobe hits" "$(figure mains)" == 2
+}
+
+case_stock_module_found_by_name() {
+	modprobe brd rd_nr=1 || fail "modprobe failed"
+	start ordinary
+	write_to_ram_disk 3
+	rmmod brd || fail "rmmod failed"
+	modprobe brd rd_nr=1 || fail "modprobe failed"
+	write_to_ram_disk 4
+	finish
+	rmmod brd
+	expect "writes before and after a reload" "$(figure writes)" == 7
+}
