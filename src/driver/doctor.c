@@ -228,6 +228,25 @@ static void check_privileges(struct exam *exam)
 			 "you are neither root nor in the group stapdev");
 }
 
+static void check_guest(struct exam *exam)
+{
+	static const char newer[] = "/usr/libexec/virtiofsd";
+	static const char older[] = "/usr/lib/qemu/virtiofsd";
+	g_autofree char *path =
+		g_strconcat(g_getenv("PATH") ?: "", ":/usr/sbin:/sbin", NULL);
+
+	/* The launcher looks there too. */
+	g_setenv("PATH", path, true);
+	check_program(exam, BROKEN, "qemu-system-x86_64", "qemu-system-x86",
+		      "emulator");
+	check_program(exam, BROKEN, file_exists("/", older) ? older : newer,
+		      "virtiofsd", "file server");
+	check_program(exam, BROKEN, "busybox", "busybox-static",
+		      "the guest's first shell");
+	check_program(exam, BROKEN, "modprobe", "kmod", "finder of drivers");
+	check_program(exam, BROKEN, "depmod", "kmod", "indexer of drivers");
+}
+
 bool doctor_examine(const struct job *job)
 {
 	const char *sysroot = options_value(&job->options, OPT_SYSROOT);
@@ -244,11 +263,11 @@ bool doctor_examine(const struct job *job)
 	check_debuginfo(&exam);
 	if (config)
 		check_config(&exam);
-	if (!guest) {
+	if (guest) {
+		check_guest(&exam);
+	} else {
 		check_lockdown(&exam);
 		check_privileges(&exam);
 	}
-	check_program(&exam, guest ? BROKEN : LIMITED, "qemu-system-x86_64",
-		      "qemu-system-x86", "emulator for --vm");
 	return !exam.broken;
 }

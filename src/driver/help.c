@@ -28,6 +28,8 @@ static const char usage[] =
 	"  --vm[=KERNEL]            run in a throwaway guest; KERNEL is cloud\n"
 	"                           (default), rt, a Debian release or a folder\n"
 	"  --vm-cpus=N              the guest's CPUs (default 2)\n"
+	"  --vm-serial=N            give it ttyS1 to ttySN, up to 3, beside its console\n"
+	"  --vm-append=WORDS        add to its kernel's command line\n"
 	"  --doctor                 check this machine, and say how to mend each gap\n"
 	"\n"
 	"See stap-deferred(1) and stapdeferred(7).  Every other option is stap's.\n";

@@ -216,8 +216,8 @@ bool options_parse(struct options *options, int argc, char **argv)
 	};
 	if (!parse_rc(options) || !parse_words(options, argc, argv, false))
 		return false;
-	if (options->ours.vm_cpus && !options->ours.vm)
-		return complain("--vm-cpus has no effect without --vm");
+	if (!settings_check_guest(&options->ours))
+		return false;
 	for (guint i = 0; i < options->given->len; i++) {
 		const struct stap_option *option = options->given->pdata[i];
 

@@ -149,6 +149,17 @@ static const struct setting table[] = {
 		.min = 1,
 		.max = 255,
 	},
+	{
+		OPTION("--vm-serial", vm_serial),
+		.convert = convert_number,
+		.accepts = "a number from 0 to 3",
+		.max = 3,
+	},
+	{
+		OPTION("--vm-append", vm_append),
+		.convert = convert_name,
+		.accepts = "words for the kernel's command line",
+	},
 };
 
 #define VALUE(settings, setting) \
@@ -213,6 +224,16 @@ int settings_take(struct settings *settings, const char *word, const char *next)
 	g_free(VALUE(settings, setting));
 	VALUE(settings, setting) = checked_value(setting, given);
 	return VALUE(settings, setting) ? used : 0;
+}
+
+bool settings_check_guest(const struct settings *settings)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(table) && !settings->vm; i++)
+		if (g_str_has_prefix(table[i].option, "--vm-") &&
+		    VALUE(settings, &table[i]))
+			return complain("%s has no effect without --vm",
+					table[i].option);
+	return true;
 }
 
 bool settings_allow_macro(const struct settings *settings, const char *macro)

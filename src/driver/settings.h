@@ -13,7 +13,7 @@ struct settings {
 
 	char *format, *defer_all, *explain, *doctor;
 	char *tool, *tools;
-	char *vm, *vm_cpus;
+	char *vm, *vm_cpus, *vm_serial, *vm_append;
 };
 
 /* Tells whether a command-line word is ours, even if it is misspelt. */
@@ -25,6 +25,9 @@ bool settings_claim(const char *word);
  */
 int settings_take(struct settings *settings, const char *word,
 		  const char *next);
+
+/* Refuses a setting of the guest if there is none. */
+bool settings_check_guest(const struct settings *settings);
 
 /* Refuses a -D that would define the macro of a setting a second time. */
 bool settings_allow_macro(const struct settings *settings, const char *macro);

@@ -137,6 +137,21 @@ static void add_pair(GStrvBuilder *argv, const char *option, const char *value)
 	g_strv_builder_add(argv, value);
 }
 
+static void add_machine(GStrvBuilder *argv, const struct settings *ours)
+{
+	guint64 ports = g_ascii_strtoull(ours->vm_serial ?: "0", NULL, 10);
+
+	add_pair(argv, "--kernel", ours->vm);
+	if (ours->vm_cpus)
+		add_pair(argv, "--cpus", ours->vm_cpus);
+	if (ours->vm_append)
+		add_pair(argv, "--append", ours->vm_append);
+	while (ports--) {
+		add_pair(argv, "--qemu", "-serial");
+		add_pair(argv, "--qemu", "null");
+	}
+}
+
 /* FILE is the host's name for the output, and STAND_IN is the guest's. */
 static void add_arguments(GStrvBuilder *argv, char *const *words,
 			  const char *file, const char *stand_in)
@@ -187,9 +202,7 @@ int vm_run(const struct options *options, const struct workspace *workspace,
 	int status;
 
 	g_strv_builder_add(builder, launcher);
-	add_pair(builder, "--kernel", options->ours.vm);
-	if (options->ours.vm_cpus)
-		add_pair(builder, "--cpus", options->ours.vm_cpus);
+	add_machine(builder, &options->ours);
 	/* Not FILE's own folder, which the guest must not be able to change. */
 	if (file) {
 		g_mkdir_with_parents(files, 0700);
