@@ -22,6 +22,7 @@
 #include "deferred/sink/packet.h"
 #include "deferred/sink/reader.c"
 #include "deferred/stap/compat/exit_thread.h"
+#include "deferred/stap/compat/one_buffer.h"
 #include "deferred/stap/compat/reader_cpu.h"
 #include "memory.c"
 #include "modules.c"
@@ -99,6 +100,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_reader_watch();
 	dfr_modules_watch();
 	dfr_control_reserve();
+	dfr_visit(dfr_workers->home);
 	WRITE_ONCE(dfr_open, true);
 	dfr_poll_start();
 	return 0;
@@ -168,7 +170,8 @@ static void dfr_session_drain(void)
 	dfr_empty_rings();
 	/* SystemTap 5 flushes only a queue of its own. */
 	cancel_work_sync(&module_refresher_work);
-	dfr_avoid_new_cpus();
+	if (!dfr_can_host(dfr_workers->home) || !dfr_visit(dfr_workers->home))
+		dfr_avoid_new_cpus();
 	/* The end probes cannot wait, so give them the whole relay. */
 	dfr_abandon(dfr_output_wait());
 }
