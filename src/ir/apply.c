@@ -94,9 +94,21 @@ enum urge {
 	U_OPEN,
 };
 
+/* Opening such a function cannot set off a chain of copies. */
+static bool calls_only_stock(const struct lowering *l,
+			     struct declaration *function)
+{
+	const struct declaration *callee;
+
+	each(callee, summary_of(l->in->library, function)->own.calls)
+		if (callee->file->origin != FROM_STOCK)
+			return false;
+	return true;
+}
+
 /* A function is run whole in one half wherever that gives the same values. */
 static enum urge urge_to_open(const struct lowering *l, const struct op *call,
-			      const struct declaration *function)
+			      struct declaration *function)
 {
 	const struct scope *scope = call->node->binding->scope;
 	bool stock = function->file->origin == FROM_STOCK;
@@ -127,6 +139,9 @@ static enum urge urge_to_open(const struct lowering *l, const struct op *call,
 		return effects & E_HIT_ONLY ? U_IF_LATE : U_WHOLE;
 	/* Otherwise a chain of calls would take a round of the split each. */
 	if (l->late_arguments)
+		return U_OPEN;
+	/* The record holds tid() and its kin once, however often they are used. */
+	if (reads == E_SNAPSHOT && calls_only_stock(l, function))
 		return U_OPEN;
 	/* The user's formatting belongs in the worker. */
 	if ((effects & E_COSTLY) &&
