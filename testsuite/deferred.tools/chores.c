@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -55,7 +56,9 @@ static void open_one(void)
 static void exec_one(void)
 {
 	if (!fork()) {
-		execl("/proc/self/exe", "chores", "nothing", "two words", NULL);
+		/* Tracers differ in the environment that they pass on. */
+		execle("/proc/self/exe", "chores", "nothing", "two words", NULL,
+		       (char *[]){ NULL });
 		err(1, "exec");
 	}
 	wait(NULL);
@@ -130,7 +133,7 @@ static void measure(const char *name)
 		void (*run)(void);
 		int times;
 	} chores[] = {
-		{ "open", open_one, 201 }, { "exec", exec_one, 21 },
+		{ "open", open_one, 201 }, { "exec", exec_one, 201 },
 		{ "call", call_one, 201 }, { "nap", nap_one, 201 },
 		{ "spin", spin_one, 5 },
 	};
@@ -140,6 +143,8 @@ static void measure(const char *name)
 	while (strcmp(chores[i].name, name) != 0)
 		if (++i == sizeof(chores) / sizeof(*chores))
 			errx(2, "no chore is called %s", name);
+	/* Or each exec would take a different number of page faults. */
+	personality(ADDR_NO_RANDOMIZE);
 	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 50 }))
 		err(1, "sched_setscheduler");
 	for (int n = 0; n < chores[i].times; n++) {

@@ -53,7 +53,8 @@ case_neither_kind_of_probe_sets_off_the_other() {
 	hitmod task 0 trace2 100 0 0
 	hitgen send count=100
 	finish
-	entered_by_ftrace 2
+	# The kernel builds its lib/ folder, which has strtol, without ftrace.
+	entered_by_ftrace 1
 	nothing_lost
 	expect "inline calls" "$(figure parsed)" == 100
 	expect "OWN" "$(account own simple_strtol)" == 100
