@@ -8,6 +8,7 @@
 #ifdef DEFERRED_FIX_OVERLAY_PATHS
 #include <linux/dcache.h>
 #include <linux/fs.h>
+#include <linux/fs_struct.h> /* its own calls must not meet the macros */
 #include <linux/path.h>
 #define d_path(path, ...)                                                 \
 	d_path(strstr(#path, "vm_file") ?                                 \
