@@ -2,7 +2,20 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Probes on the code that we ourselves use neither hang nor run away.
 
+# The kernel wakes a reader of its log by an irq_work.
+raise_an_irq_work() {
+	local reader
+
+	cat /dev/kmsg >/dev/null &
+	reader=$!
+	await "a reader of the log" grep -q devkmsg_read "/proc/$reader/stack"
+	echo "<7>a line for the reader" >/dev/kmsg
+	kill "$reader"
+	wait "$reader" 2>/dev/null || true
+}
+
 stir_the_scheduler() {
+	raise_an_irq_work
 	hitgen migrate count=200
 	for _ in {1..5}; do
 		ls /proc/self/ >/dev/null
