@@ -8,5 +8,5 @@ check-long: check-programs
 
 stress: check-programs
 	@kernel=$$($(srcdir)/testsuite/stress/build-kernel) && \
-		DEFERRED_TEST_FORM=stress DEFERRED_TEST_KERNEL=$$kernel \
-		runtest runtime.exp sections.exp
+		export DEFERRED_TEST_FORM=stress DEFERRED_TEST_KERNEL=$$kernel && \
+		runtest stress/sections.exp && runtest runtime.exp
