@@ -83,9 +83,7 @@ static const struct diagnosis {
 		  "kprobe.module never fires, nor does a probe on a module that is loaded later" },
 		{
 			{ RUNTIME, "linux/kprobes.c", HAS,
-			  "stapkp_symbol_callback" },
-			{ RUNTIME, "linux/kprobes.c", LACKS,
-			  "module_kallsyms_on_each_symbol" },
+			  " kallsyms_on_each_symbol(stapkp_symbol_callback, &sd)" },
 		},
 	},
 	{

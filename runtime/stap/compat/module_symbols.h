@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The stock code finds a module's functions by walking the kernel's symbols, a
- * walk that has left modules out since Linux 5.12.  So a probe on a module that
- * is loaded later, and any kprobe.module, is never set.  Preemption is off, which
- * keeps a module's symbols in place.
+ * walk that has left modules out since Linux 5.12.  The walk that SystemTap 5.1
+ * adds has not named each symbol's module since 6.4.  So a probe on a module that
+ * is loaded later, and any kprobe.module, is never set.  Process context.
  */
 #ifndef DFR_COMPAT_MODULE_SYMBOLS_H
 #define DFR_COMPAT_MODULE_SYMBOLS_H
@@ -61,8 +61,11 @@ static void dfr_find_in_modules(struct stapkp_symbol_data *search)
 		if (!colon || !probe->module || probe->registered_p ||
 		    stapkp_relocate_addr(probe))
 			continue;
-		if (!search->modname || !strcmp(search->modname, probe->module))
-			kprobe->addr = dfr_find_in_module(probe, colon + 1);
+		if (search->modname && strcmp(search->modname, probe->module))
+			continue;
+		preempt_disable(); /* keeps a module's symbols in place */
+		kprobe->addr = dfr_find_in_module(probe, colon + 1);
+		preempt_enable();
 	}
 }
 

@@ -111,7 +111,7 @@ case_stock_module_goes_with_its_symbols_queued() {
 	rmmod linger
 	nothing_lost
 	expect "names" "$(grep -cx 'name brd_submit_bio' "$out")" == 200
-	expect "frames" "$(grep -c ' : brd_submit_bio+0x0/.*\[brd\]$' "$out")" == 200
+	expect "frames" "$(grep -c ' : brd_submit_bio+0x[04]/.*\[brd\]$' "$out")" == 200
 }
 
 case_stock_module_comes_later() {

@@ -38,13 +38,16 @@ case_repaired_overlays() {
 	for copy in 1 2; do
 		mount -t overlay overlay "$tmp/$copy" -o "lowerdir=$tmp/image:$tmp/empty" ||
 			fail "cannot mount an overlay"
-		echo "mount --bind $tmp/$copy/hitgen $modules/hitgen
-			$modules/hitgen send
-			umount -l $modules/hitgen"
-	done >"$tmp/runs"
+	done
+	mount --bind "$tmp/1/hitgen" "$modules/hitgen"
+	echo "$modules/hitgen send
+		umount -l $modules/hitgen
+		mount --bind $tmp/2/hitgen $modules/hitgen
+		$modules/hitgen send" >"$tmp/runs"
 	new_session
 	staprun -c "sh -e $tmp/runs" "$modules/ordinary.ko" >"$out" 2>"$err" ||
 		fail "staprun failed"
+	umount -l "$modules/hitgen"
 	! grep 'registration error' "$err" >&2 || exit
 	expect "uprobe hits" "$(figure mains)" == 2
 }
