@@ -54,6 +54,7 @@ AS_IF([test -z "$PKG_CONFIG"], [DEFERRED_MISSING([pkg-config], [pkgconf])])
 DEFERRED_LIBRARY([GLIB], [glib-2.0], [2.68], [libglib2.0-dev])
 DEFERRED_LIBRARY([DW], [libdw], [0.176], [libdw-dev])
 DEFERRED_LIBRARY([ELF], [libelf], [0.176], [libelf-dev])
+DEFERRED_LIBRARY([BPF], [libbpf], [1.0], [libbpf-dev])
 DEFERRED_LIBRARY([JSON], [json-c], [0.15], [libjson-c-dev])
 DEFERRED_LIBRARY([CTF], [babeltrace2-ctf-writer], [2.0], [libbabeltrace2-dev])
 

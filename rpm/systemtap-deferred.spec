@@ -14,6 +14,7 @@ BuildRequires:  make
 BuildRequires:  pkgconfig(babeltrace2)
 BuildRequires:  pkgconfig(glib-2.0) >= 2.68
 BuildRequires:  pkgconfig(json-c) >= 0.15
+BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
 BuildRequires:  systemtap

@@ -3,11 +3,13 @@
 #include "translate.h"
 
 #include "emit/emit.h"
+#include "resolve/survey.h"
 #include "resolve/wanted.h"
 
 struct job {
 	struct program program;
 	struct translation *translation;
+	struct survey *survey;
 };
 
 bool translate_wanted(const struct translate_request *request)
@@ -66,6 +68,20 @@ static void check_sizes(struct unit *unit)
 	}
 }
 
+static void resolve(void *data)
+{
+	struct job *job = data;
+
+	check_sizes(job->program.unit);
+	library_load(&job->program.library);
+	find_parts(&job->program);
+	if (!job->survey)
+		return;
+	job->survey->mentions =
+		g_array_new(false, false, sizeof(struct mention));
+	take_survey(&job->program, job->survey);
+}
+
 static void run_stages(void *data)
 {
 	struct job *job = data;
@@ -76,8 +92,7 @@ static void run_stages(void *data)
 	check_sizes(p->unit);
 	if (!is_wanted(p->unit))
 		return;
-	library_load(&p->library);
-	find_parts(p);
+	resolve(job);
 	plan = plan_script(p);
 	write_explanation(plan, translation->explain);
 	write_warnings(plan, translation->warnings);
@@ -100,12 +115,33 @@ static void free_file(void *data)
 	g_free(file);
 }
 
-struct translation *translate(const struct translate_request *request)
+void survey_script(const struct translate_request *request,
+		   struct survey *survey)
+{
+	struct unit *unit = unit_new(request);
+	struct job job = { .program = { .unit = unit, .library.unit = unit },
+			   .survey = survey };
+
+	survey->unit = unit;
+	attempt(unit, resolve, &job);
+}
+
+void survey_clear(struct survey *survey)
+{
+	if (survey->mentions)
+		g_array_unref(survey->mentions);
+	if (survey->unit)
+		unit_free(survey->unit);
+}
+
+struct translation *translate(const struct translate_request *request,
+			      struct survey *survey)
 {
 	struct translation *translation = g_new(struct translation, 1);
 	struct unit *unit = unit_new(request);
 	struct job job = { .program = { .unit = unit, .library.unit = unit },
-			   .translation = translation };
+			   .translation = translation,
+			   .survey = survey };
 
 	*translation = (struct translation){
 		.status = TRANSLATE_UNCHANGED,

@@ -36,7 +36,14 @@ struct translation {
  */
 bool translate_wanted(const struct translate_request *request);
 
-struct translation *translate(const struct translate_request *request);
+/* Fills survey too, unless that is NULL.  It lasts as long as the translation. */
+struct translation *translate(const struct translate_request *request,
+			      struct survey *survey);
+
+/* For a script that needs no translation.  One that is wrong leaves survey as it is. */
+void survey_script(const struct translate_request *request,
+		   struct survey *survey);
+void survey_clear(struct survey *survey);
 
 /* Finds the source of what stands at a place in translation->script. */
 bool translation_locate(const struct translation *translation,

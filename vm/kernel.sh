@@ -7,6 +7,7 @@
 #                         image/     vmlinuz, and lib/modules for the guest
 #                         headers/   build/ is the folder for `stap -r`
 #                         debug/     vmlinux and modules/
+#                         btf/       the files of /sys and /proc that stand in for it
 #                         symbols/   System.map
 
 # Sets release, kernel_image, kernel_build, and kernel_root: a folder that holds
@@ -37,9 +38,9 @@ kernel_describe() {
 
 	if [[ -n $kernel_root ]]; then
 		ensure_part headers
-		# Its debuginfo is three times the size of the others'.
-		if $want_debuginfo || [[ $release != *-rt-* ]]; then
-			ensure_part debug
+		! $want_debuginfo || ensure_part debug
+		if $want_btf || [[ ! -d $kernel_dir/debug ]]; then
+			ensure_part btf
 		fi
 		ensure_part symbols
 	fi
@@ -52,6 +53,8 @@ kernel_describe() {
 	# search for programs' debuginfo, so it keeps the usual places.
 	echo "debuginfo=+:.debug:/usr/lib/debug:$kernel_build"
 	echo "vmlinux=$vmlinux"
+	[[ -z $kernel_root ]] || printf '%s\n' "btf=$kernel_dir/btf" \
+		"modules=$kernel_root/lib/modules/$release"
 }
 
 # Debian 13 patched its stap to read this path instead of the build folder's.
@@ -173,16 +176,25 @@ unpack() {
 }
 
 make_image() {
-	local modules=$part/lib/modules/$release
+	local package modules=$part/lib/modules/$release
 
 	need depmod kmod
 	unpack "linux-image-$release"
+	# Newer kernels come in several packages.
+	for package in $(package_field "linux-image-$release=$version" Depends |
+		grep -oE 'linux-(base|binary|modules)-[0-9][^ ,]+'); do
+		unpack "$package"
+	done
 	mkdir -p "$part/lib/modules"
-	mv "$part/root/boot/vmlinuz-$release" "$part/vmlinuz"
 	if [[ -d $part/root/usr/lib/modules ]]; then
 		mv "$part/root/usr/lib/modules/$release" "$modules"
 	else
 		mv "$part/root/lib/modules/$release" "$modules"
+	fi
+	if [[ -f $modules/vmlinuz ]]; then
+		mv "$modules/vmlinuz" "$part"
+	else
+		mv "$part/root/boot/vmlinuz-$release" "$part/vmlinuz"
 	fi
 	rm -r "$part/root"
 	depmod -b "$part" "$release"
@@ -220,21 +232,28 @@ make_debug() {
 	local from=$part/root/usr/lib/debug
 
 	unpack "linux-image-$release-dbg"
-	mv "$from/boot/vmlinux-$release" "$part/vmlinux"
-	mv "$from/boot/System.map-$release" "$part/System.map"
+	cp -lL "$from/boot/vmlinux-$release" "$part/vmlinux"
+	cp -lL "$from/boot/System.map-$release" "$part/System.map"
 	mv "$from/lib/modules/$release/kernel" "$part/modules"
 	rm -r "$part/root"
 }
 
+make_btf() {
+	say "booting $release to read its symbols and types"
+	mkdir -p "$part"/{proc,sys/kernel/btf}
+	# shellcheck disable=SC2016 # the guest expands them
+	(cd / && "$vm_dir/stap-deferred-vm" --kernel "$release" --accel "$accel" \
+		--timeout 600 --append nokaslr --out "$part" -- sh -ec '
+		for file in /proc/kallsyms /sys/kernel/notes /sys/kernel/btf/vmlinux; do
+			[ ! -e $file ] || dd if=$file of="$0$file" bs=1M status=none
+		done' "$part") 9>&-
+}
+
 # kprobe.function needs System.map, which Debian ships only with the debuginfo.
-# One boot gives the same list.
 make_symbols() {
 	if [[ -d $kernel_dir/debug ]]; then
 		ln "$kernel_dir/debug/System.map" "$part/System.map"
-		return
+	else
+		grep -vF '[' "$kernel_dir/btf/proc/kallsyms" >"$part/System.map"
 	fi
-	say "booting $release to read its symbols"
-	(cd / && "$vm_dir/stap-deferred-vm" --kernel "$release" --accel "$accel" \
-		--timeout 600 --append nokaslr -- grep -vF '[' /proc/kallsyms) \
-		>"$part/System.map" 9>&-
 }

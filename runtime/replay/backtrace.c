@@ -27,6 +27,9 @@ static bool dfr_try_dwarf(struct context *c, unsigned long pc, bool call)
 	unsigned long *regs = (unsigned long *)&info->regs;
 	size_t i;
 
+	/* BTF has no frames.  DWARF would have known all but our own module's. */
+	if (IS_ENABLED(DFR_BTF))
+		return !within_module(pc, THIS_MODULE);
 	memset(info, 0, sizeof(*info));
 	for (i = 0; i < sizeof(info->regs) / sizeof(*regs); i++)
 		regs[i] = (unsigned long)&scratch[ARRAY_SIZE(scratch) / 8];

@@ -38,6 +38,39 @@ struct translate_request {
 	bool binary; /* --deferred-format=binary */
 };
 
+enum mention_kind {
+	M_FUNCTION,   /* name, in module, with its inlined copies */
+	M_CALL,	      /* the same without them */
+	M_TYPES,      /* those of module are needed */
+	M_DWARF,      /* name says what in module only DWARF can tell */
+	M_TRACEPOINT, /* name */
+	M_PROGRAM,    /* name; "*" if that is not all that stap would read */
+};
+
+/* Something outside a script that it may reach.  Names may be wildcards. */
+struct mention {
+	enum mention_kind kind;
+	const char *module; /* "kernel", a module's name or path, or NULL */
+	const char *name;
+	const char *place; /* FILE:LINE:COLUMN of the probe */
+};
+
+struct survey {
+	GArray *mentions; /* of struct mention */
+	bool open_ended;  /* the list may lack some */
+	struct unit *unit;
+};
+
+static inline bool survey_has(const struct survey *survey,
+			      enum mention_kind kind)
+{
+	for (guint i = 0; survey->mentions && i < survey->mentions->len; i++)
+		if (g_array_index(survey->mentions, struct mention, i).kind ==
+		    kind)
+			return true;
+	return false;
+}
+
 struct generated_file {
 	char *name; /* a base name, ending in .stp */
 	GString *text;

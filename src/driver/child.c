@@ -2,6 +2,7 @@
 #include "child.h"
 
 #include "complain.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,6 +29,7 @@ struct child {
 	const struct watcher *watcher;
 	struct filter *filter;
 	const struct shim *shim;
+	struct progress progress;
 };
 
 int child_replace_us(char *const *argv, char *const *env)
@@ -107,11 +109,17 @@ static int attend(struct child *child)
 
 	while (!waitpid(child->pid, &status, WNOHANG)) {
 		bool waiting = child->filter && filter_waiting(child->filter);
-		int ready = poll(child->sources, SOURCE_COUNT,
-				 waiting ? PATIENCE_MS : -1);
+		int ready =
+			poll(child->sources, SOURCE_COUNT,
+			     waiting || child->progress.on ? PATIENCE_MS : -1);
 
-		if (!ready)
+		progress_hide(&child->progress);
+		if (!ready && waiting) {
+			child->progress.on = false;
 			finish_messages(child);
+		}
+		if (!ready)
+			progress_show(&child->progress);
 		if (ready <= 0)
 			continue;
 		if (child->sources[SIGNALS].revents)
@@ -119,6 +127,7 @@ static int attend(struct child *child)
 		if (child->sources[MESSAGES].revents)
 			read_messages(child);
 		if (child->sources[SHIM].revents) {
+			child->progress.on = false;
 			finish_messages(child);
 			if (filter_vetoes(child->filter)) {
 				child->sources[SHIM].fd = -1;
@@ -128,6 +137,7 @@ static int attend(struct child *child)
 			}
 		}
 	}
+	progress_hide(&child->progress);
 	finish_messages(child);
 	if (!filter_vetoes(child->filter))
 		return status;
@@ -177,11 +187,12 @@ int child_run(char *const *argv, char *const *env,
 
 int child_run_filtered(char *const *argv, char *const *env,
 		       const struct watcher *watcher, struct filter *filter,
-		       const struct shim *shim)
+		       const struct shim *shim, bool compiles)
 {
 	struct child child = { .watcher = watcher,
 			       .filter = filter,
-			       .shim = shim };
+			       .shim = shim,
+			       .progress = progress_start(compiles) };
 	int ends[2], status;
 
 	if (pipe2(ends, O_CLOEXEC)) {

@@ -17,10 +17,13 @@
 int child_run(char *const *argv, char *const *env,
 	      const struct watcher *watcher);
 
-/* The same, with the program's stderr going through FILTER. */
+/*
+ * The same, with the program's stderr going through FILTER.  If it compiles, and
+ * so prints nothing else until the shim runs, a terminal shows the time go by.
+ */
 int child_run_filtered(char *const *argv, char *const *env,
 		       const struct watcher *watcher, struct filter *filter,
-		       const struct shim *shim);
+		       const struct shim *shim, bool compiles);
 
 /* Returns only if the program cannot be started. */
 int child_replace_us(char *const *argv, char *const *env);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "doctor.h"
 
+#include "btf_tree.h"
 #include "files.h"
 #include "paths.h"
 #include "policy.h"
 #include "repairs.h"
+#include "types.h"
 
 #include <stdio.h>
 
@@ -103,44 +105,26 @@ static void check_headers(struct exam *exam)
 	       found ? "" : "none in ", kernel->build);
 }
 
-static char *find_vmlinux(const struct exam *exam)
+static void check_types(struct exam *exam)
 {
-	static const char *const places[][2] = {
-		{ "usr/lib/debug/boot/vmlinux-", "" },
-		{ "usr/lib/debug/lib/modules/", "/vmlinux" },
-		{ "boot/vmlinux-", "" },
-		{ "lib/modules/", "/vmlinux" },
-	};
+	const struct job *job = exam->job;
+	g_autofree char *remedy = types_remedy(job);
+	g_autoptr(GError) error = NULL;
+	g_autofree char *tree =
+		job->by_btf ? btf_tree_prepare(exam->kernel, &error) : NULL;
 
-	if (file_exists(exam->kernel->build, "vmlinux"))
-		return g_build_filename(exam->kernel->build, "vmlinux", NULL);
-	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-		g_autofree char *name =
-			g_strconcat(places[i][0], exam->kernel->release,
-				    places[i][1], NULL);
-
-		if (file_exists(exam->root, name))
-			return g_build_filename(exam->root, name, NULL);
-	}
-	return NULL;
-}
-
-static void check_debuginfo(struct exam *exam)
-{
-	const char *guest = exam->job->options.ours.vm;
-	g_autofree char *launcher = path_of_vm_launcher();
-	g_autofree char *vmlinux = find_vmlinux(exam);
-	g_autofree char *remedy =
-		guest ? g_strdup_printf("%s --kernel %s --debuginfo --describe",
-					launcher, guest) :
-			g_strdup_printf(
-				"sudo apt-get install linux-image-%s-dbg",
-				exam->kernel->release);
-
-	report(exam, vmlinux ? FINE : LIMITED, remedy, "kernel debuginfo: %s",
-	       vmlinux ?
-		       vmlinux :
-		       "none, so kernel.function() fails; kernel.trace() and kprobe.function() work");
+	if (job->vmlinux)
+		report(exam, FINE, NULL, "kernel debuginfo: %s", job->vmlinux);
+	else if (job->options.ours.vm && !job->options.ours.types)
+		report(exam, FINE, NULL,
+		       "kernel debuginfo: fetched when a script needs more than BTF");
+	else if (tree)
+		report(exam, job->options.ours.types ? FINE : LIMITED, remedy,
+		       "kernel debuginfo: BTF, which has arguments and types, but no locals, statements or inlined copies");
+	else
+		report(exam, LIMITED, remedy,
+		       "kernel debuginfo: none%s%s, so kernel.function() fails; kernel.trace() works",
+		       error ? ", and " : "", error ? error->message : "");
 }
 
 static bool is_set(const struct exam *exam, const char *option)
@@ -260,7 +244,7 @@ bool doctor_examine(const struct job *job)
 	check_program(&exam, BROKEN, "gcc", "gcc", "compiler");
 	check_program(&exam, BROKEN, "make", "make", "build tool");
 	check_headers(&exam);
-	check_debuginfo(&exam);
+	check_types(&exam);
 	if (config)
 		check_config(&exam);
 	if (guest) {

@@ -63,6 +63,8 @@ static void pass_on(const struct filter *filter, GString *line, bool shown)
 		g_hash_table_foreach(filter->rules.renames, rename_in, line);
 		g_string_append_c(line, '\n');
 		fwrite(line->str, 1, line->len, stderr);
+		if (!g_str_has_prefix(line->str, "Pass 5: "))
+			g_string_append(filter->rules.transcript, line->str);
 	}
 	g_string_free(line, true);
 }
@@ -137,6 +139,9 @@ static void take_plain_line(struct filter *filter, GString *line)
 
 	filter->dropping = hidden;
 	explain_stale_tapset(filter, line);
+	if (filter->rules.advice &&
+	    g_str_has_prefix(line->str, "Pass 2: analysis failed"))
+		complain("%s", filter->rules.advice);
 	if (filter->rules.hide_run && g_str_has_prefix(line->str, "Pass 5: "))
 		hidden = true;
 	if (strstr(line->str, "WARNING:"))

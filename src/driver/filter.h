@@ -10,6 +10,8 @@ struct filter_rules {
 	GHashTable *renames;	   /* text to replace, wherever it stands */
 	bool fatal_warnings;	   /* -W, which stap was not given */
 	bool hide_run;		   /* stap's pass 5 is not the real run */
+	const char *advice;	   /* for when pass 2 fails, or NULL */
+	GString *transcript;	   /* gets what is shown before pass 5 */
 };
 
 struct filter;

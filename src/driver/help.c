@@ -23,6 +23,8 @@ static const char usage[] =
 	"  --deferred-clock=CLOCK   what orders hits: auto (default), cycles or raw\n"
 	"  --deferred-format=FORMAT text (default), or binary: a stream that\n"
 	"                           stap-deferred-report turns into the same text\n"
+	"  --deferred-types=SOURCE  of the kernel's types: dwarf, btf, or auto (default),\n"
+	"                           which takes DWARF if it is installed\n"
 	"  --tools                  list the finished scripts, and stop\n"
 	"  --tool=NAME              run one of them, in place of a script\n"
 	"  --vm[=KERNEL]            run in a throwaway guest; KERNEL is cloud\n"

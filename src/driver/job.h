@@ -18,6 +18,12 @@ struct job {
 	char **env;	     /* stap's */
 	GHashTable *renames; /* our paths in stap's messages, to the user's */
 
+	/* Where the kernel's types come from; see types.h. */
+	char *vmlinux;
+	bool by_btf;
+	char *btf_tree;
+
+	struct survey survey;
 	struct translate_request request;
 	struct translation *translation; /* NULL if none was needed */
 };

@@ -52,6 +52,8 @@ static void kernel_free(void *data)
 	g_free(kernel->arch);
 	g_free(kernel->build);
 	g_free(kernel->source);
+	g_free(kernel->modules);
+	g_free(kernel->live_root);
 	g_free(kernel);
 }
 
@@ -68,6 +70,8 @@ static struct kernel *kernel_new(const char *name, const char *modules,
 		kernel->release = g_strdup(name);
 		kernel->build = g_build_filename(modules, name, "build", NULL);
 	}
+	kernel->in_sysroot = name[0] != '/' && strcmp(modules, "/lib/modules");
+	kernel->modules = g_build_filename(modules, kernel->release, NULL);
 	kernel->arch = g_strdup(arch);
 	kernel->source = source_of_tree(kernel->build);
 	return kernel;
@@ -97,6 +101,7 @@ GPtrArray *kernel_candidates(const struct options *options)
 		g_build_filename(sysroot ? sysroot : "/", "lib/modules", NULL);
 	const char *name = options_value(options, 'r');
 	const char *arch = options_value(options, 'a');
+	struct kernel *first;
 	struct utsname host;
 
 	uname(&host);
@@ -109,6 +114,11 @@ GPtrArray *kernel_candidates(const struct options *options)
 	if (!kernels->len)
 		g_ptr_array_add(kernels, kernel_new(name ? name : host.release,
 						    modules, arch));
+	first = kernels->pdata[0];
+	if (g_str_equal(first->release, host.release) &&
+	    g_str_equal(arch, arch_of_machine(host.machine)) && !sysroot &&
+	    !options_find(options, OPT_REMOTE))
+		first->live_root = g_strdup("/");
 	return kernels;
 }
 
@@ -122,4 +132,24 @@ char *kernel_header(const struct kernel *kernel, const char *name)
 	g_string_replace(path, "ARCH", x86 ? "x86" : kernel->arch, 1);
 	text = file_text(kernel->build, path->str);
 	return text ? text : file_text(kernel->source, path->str);
+}
+
+GHashTable *kernel_list_modules(const struct kernel *kernel)
+{
+	GHashTable *modules =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	g_autofree char *text = file_text(kernel->modules, "modules.dep");
+	g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
+
+	for (char **line = lines; *line && **line; line++) {
+		char *name;
+
+		(*line)[strcspn(*line, ":")] = '\0';
+		name = g_strdelimit(g_path_get_basename(*line), "-", '_');
+		name[strcspn(name, ".")] = '\0';
+		g_hash_table_insert(
+			modules, name,
+			g_canonicalize_filename(*line, kernel->modules));
+	}
+	return modules;
 }

@@ -7,9 +7,13 @@
 
 struct kernel {
 	char *release;
-	char *arch;   /* as stap spells it */
-	char *build;  /* the build tree */
-	char *source; /* where its headers are, if apart from the build tree */
+	char *arch;    /* as stap spells it */
+	char *build;   /* the build tree */
+	char *source;  /* where its headers are, if apart from the build tree */
+	char *modules; /* the folder that has modules.dep */
+	/* Where its /sys and /proc are, or copies of them; NULL if nowhere. */
+	char *live_root;
+	bool in_sysroot;
 };
 
 /*
@@ -20,5 +24,8 @@ GPtrArray *kernel_candidates(const struct options *options);
 
 /* Gives the text of a header, or NULL.  ARCH in NAME is the arch's folder. */
 char *kernel_header(const struct kernel *kernel, const char *name);
+
+/* From each module's name to its file, as modprobe would choose it. */
+GHashTable *kernel_list_modules(const struct kernel *kernel);
 
 #endif

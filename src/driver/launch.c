@@ -4,13 +4,18 @@
 #include "child.h"
 #include "complain.h"
 #include "files.h"
+#include "memo.h"
 #include "overlay.h"
 #include "paths.h"
 #include "policy.h"
 #include "repairs.h"
+#include "trace_headers.h"
+#include "types.h"
 #include "vm.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* Without a per-user folder stap has no cache to miss, so any path will do. */
@@ -73,16 +78,59 @@ static char **stap_command(struct job *job)
 {
 	g_auto(GStrv) extra = g_strv_builder_end(job->extra);
 
+	/* That has emptied the builder. */
+	g_strv_builder_addv(job->extra, (const char **)extra);
 	return options_command(&job->options, job->stock.stap, extra);
 }
 
-static int run_stap(struct job *job, const char *staprun, bool for_guest)
+/* A local or a global variable, say, shows only when stap looks for it. */
+static bool btf_is_enough(struct job *job)
 {
+	g_auto(GStrv) env =
+		g_environ_setenv(g_strdupv(job->env), "LC_ALL", "C", true);
+	g_autofree char *messages = NULL;
+	g_auto(GStrv) argv = NULL;
+	int status = 0;
+
+	if (!options_list_only(&job->options))
+		options_add(&job->options, 'p', "-p", "2");
+	argv = stap_command(job);
+	if (!options_list_only(&job->options))
+		options_drop_last(&job->options, 'p');
+	g_spawn_sync(NULL, argv, env,
+		     G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+			     G_SPAWN_STDOUT_TO_DEV_NULL,
+		     NULL, NULL, NULL, &messages, &status, NULL);
+	return !status || !strstr(messages ?: "", "Pass 2: analysis failed");
+}
+
+static char *advise_on_btf(const struct job *job)
+{
+	g_autofree char *remedy = types_remedy(job);
+
+	if (!job->btf_tree || !survey_has(&job->survey, M_TYPES))
+		return NULL;
+	return g_strdup_printf(
+		"the kernel's types came from BTF, which has no variables but arguments, and no inlined or rewritten functions; for those, %s",
+		remedy);
+}
+
+static int run_stap(struct job *job, const char *staprun, GString *transcript)
+{
+	bool for_guest =
+		job->options.ours.vm && options_reach_run(&job->options);
+	bool compiles = (options_reach_run(&job->options) &&
+			 !options_find(&job->options, OPT_REMOTE) &&
+			 !options_find(&job->options, 'i')) ||
+			!g_strcmp0(options_value(&job->options, 'p'), "4");
+	g_autofree char *advice = advise_on_btf(job);
 	struct filter_rules rules = {
 		.renames = job->renames,
 		.fatal_warnings = job_is_rewritten(job) &&
 				  options_find(&job->options, 'W'),
 		.hide_run = for_guest,
+		.advice = advice,
+		.transcript = transcript,
 	};
 	struct shim shim = { 0 };
 	struct remap *remap = NULL;
@@ -90,6 +138,10 @@ static int run_stap(struct job *job, const char *staprun, bool for_guest)
 	g_auto(GStrv) argv = NULL;
 	int status;
 
+	if (for_guest)
+		vm_force_run(&job->options);
+	if (job->btf_tree && job_is_rewritten(job))
+		g_strv_builder_add(job->extra, "-DDFR_BTF=1");
 	if (!shim_install(&shim, &job->workspace, for_guest ? NULL : staprun,
 			  &job->env))
 		return STATUS_FAILED;
@@ -106,7 +158,7 @@ static int run_stap(struct job *job, const char *staprun, bool for_guest)
 	keep_colours(job);
 	argv = stap_command(job);
 	status = child_run_filtered(argv, job->env, &job->workspace.watcher,
-				    filter, &shim);
+				    filter, &shim, compiles);
 	filter_free(filter);
 	if (remap)
 		remap_free(remap);
@@ -114,19 +166,91 @@ static int run_stap(struct job *job, const char *staprun, bool for_guest)
 	return status;
 }
 
-static int run_in_guest(struct job *job, const char *staprun)
+/* -p4 prints the module's path, and we need it too. */
+static int run_stap_for_path(struct job *job, const char *staprun,
+			     GString *transcript, char **printed)
 {
+	int file = openat(job->workspace.fd, "printed",
+			  O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+	int real = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	int status;
+
+	dup2(file, STDOUT_FILENO);
+	status = run_stap(job, staprun, transcript);
+	dup2(real, STDOUT_FILENO);
+	close(real);
+	close(file);
+	*printed = file_text(job->workspace.path, "printed");
+	fputs(*printed ?: "", stdout);
+	return status;
+}
+
+static int compile_and_run(struct job *job, const char *staprun,
+			   const struct memo *memo)
+{
+	g_autoptr(GString) transcript = g_string_new(NULL);
+	g_autofree char *printed = NULL;
 	g_auto(GStrv) arguments = NULL;
 	int status;
 
-	if (!workspace_open(&job->workspace))
-		return STATUS_FAILED;
-	vm_force_run(&job->options);
-	status = run_stap(job, staprun, true);
-	arguments = status ? NULL : shim_saved_arguments(&job->workspace);
-	if (!arguments)
+	if (memo->path && !options_reach_run(&job->options))
+		status = run_stap_for_path(job, staprun, transcript, &printed);
+	else
+		status = run_stap(job, staprun, transcript);
+	arguments = shim_saved_arguments(&job->workspace);
+	if (arguments || !status)
+		memo_save(memo, job, transcript->str, arguments, printed);
+	if (status || !arguments || !job->options.ours.vm)
 		return status;
 	return vm_run(&job->options, &job->workspace, staprun, arguments);
+}
+
+/* Does what stap did, from pass 4's last step on. */
+static int run_again(struct job *job, const char *staprun,
+		     const struct memo *memo)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_autofree char *program = g_find_program_in_path(staprun);
+	g_auto(GStrv) argv = NULL;
+
+	fputs(memo->messages, stderr);
+	if (!options_reach_run(&job->options))
+		return puts(memo->module) < 0 ? STATUS_FAILED : 0;
+	if (job->options.ours.vm)
+		return vm_run(&job->options, &job->workspace, staprun,
+			      memo->arguments);
+	g_strv_builder_add(builder, program ?: staprun);
+	g_strv_builder_addv(builder, (const char **)memo->arguments);
+	argv = g_strv_builder_end(builder);
+	if (!child_run(argv, environ, &job->workspace.watcher))
+		return 0;
+	fputs("Pass 5: run failed.  [man error::pass5]\n", stderr);
+	return STATUS_FAILED;
+}
+
+static int run_watched(struct job *job, const char *staprun)
+{
+	struct memo memo = { 0 };
+	int status = STATUS_FAILED;
+
+	if (memo_find(&memo, job)) {
+		status = run_again(job, staprun, &memo);
+	} else if (!types_can_fetch(job) || btf_is_enough(job)) {
+		status = compile_and_run(job, staprun, &memo);
+	} else if (types_fetch(job)) {
+		g_clear_pointer(&memo.path, g_free);
+		status = compile_and_run(job, staprun, &memo);
+	}
+	memo_clear(&memo);
+	return status;
+}
+
+/* Whether we must stay, to see to stap's messages or to staprun. */
+static bool needs_watching(const struct job *job)
+{
+	return job_is_rewritten(job) ||
+	       (job->options.ours.vm && options_reach_run(&job->options)) ||
+	       (job->btf_tree && survey_has(&job->survey, M_TYPES));
 }
 
 int launch(struct job *job)
@@ -134,14 +258,17 @@ int launch(struct job *job)
 	g_autofree char *staprun = stock_staprun(&job->stock);
 	g_auto(GStrv) argv = NULL;
 
-	if (!job_is_rewritten(job))
+	if (!needs_watching(job))
 		workspace_close(&job->workspace);
-	if (policy_allows_repairs(&job->options) && !add_runtime(job))
+	else if (!workspace_open(&job->workspace))
 		return STATUS_FAILED;
-	if (job->options.ours.vm && options_reach_run(&job->options))
-		return run_in_guest(job, staprun);
+	if (policy_allows_repairs(&job->options)) {
+		if (!add_runtime(job))
+			return STATUS_FAILED;
+		trace_headers_narrow(job);
+	}
 	if (job->workspace.path)
-		return run_stap(job, staprun, false);
+		return run_watched(job, staprun);
 	argv = stap_command(job);
 	return child_replace_us(argv, job->env);
 }

@@ -9,6 +9,7 @@
 #include "launch.h"
 #include "rewrite.h"
 #include "tools.h"
+#include "types.h"
 #include "vm.h"
 
 #include <fcntl.h>
@@ -30,10 +31,11 @@ static void settle_process(void)
 
 static bool aim_at_kernel(struct job *job)
 {
-	if (job->options.ours.vm && !vm_prepare(&job->options, &job->env))
-		return false;
-	job->kernels = kernel_candidates(&job->options);
-	return true;
+	if (job->options.ours.vm)
+		job->kernels = vm_prepare(&job->options, &job->env);
+	else
+		job->kernels = kernel_candidates(&job->options);
+	return job->kernels;
 }
 
 /* Without a script, stap has the last word, unless we need one ourselves. */
@@ -67,6 +69,9 @@ static int run_script(struct job *job)
 		fputs(text->len ? text->str : "no probe is deferred\n", stdout);
 		return 0;
 	}
+	rewrite_survey(job);
+	if (!types_choose(job) || !types_prepare(job))
+		return STATUS_FAILED;
 	installed = job_is_rewritten(job) ?
 			    rewrite_install(job) :
 			    scripts_give_back(&job->scripts, &job->options);
@@ -88,7 +93,8 @@ static int run(struct job *job)
 	if (options->ours.tool && !tools_choose(options))
 		return STATUS_FAILED;
 	if (options->ours.doctor)
-		return aim_at_kernel(job) && doctor_examine(job) ?
+		return aim_at_kernel(job) && types_choose(job) &&
+				       doctor_examine(job) ?
 			       0 :
 			       STATUS_FAILED;
 	if (!found) {
@@ -114,13 +120,15 @@ static void job_clear(struct job *job)
 	stock_clear(&job->stock);
 	options_clear(&job->options);
 	g_strv_builder_unref(job->extra);
+	g_free(job->vmlinux);
+	g_free(job->btf_tree);
 	g_strfreev(job->env);
 	g_hash_table_unref(job->renames);
 }
 
 int main(int argc, char **argv)
 {
-	struct job job = { 0 };
+	struct job job = { .survey.open_ended = true };
 	int status = STATUS_FAILED;
 
 	if (argc < 1 || stock_is_asking())

@@ -29,7 +29,7 @@ static const struct option long_options[] = {
 	{ "colour", optional_argument, NULL, OPT_COLOR },
 	{ "compatible", required_argument, NULL, OPT_COMPATIBLE },
 	{ "disable-cache", no_argument, NULL, OPT_OTHER },
-	{ "download-debuginfo", optional_argument, NULL, OPT_OTHER },
+	{ "download-debuginfo", optional_argument, NULL, OPT_DOWNLOAD },
 	{ "dump-functions", no_argument, NULL, OPT_DUMP },
 	{ "dump-probe-aliases", no_argument, NULL, OPT_DUMP },
 	{ "dump-probe-types", no_argument, NULL, OPT_DUMP },
@@ -270,6 +270,11 @@ void options_drop(struct options *options, int id)
 			options->edited = true;
 		}
 	}
+}
+
+void options_drop_last(struct options *options, int id)
+{
+	g_ptr_array_remove(options->given, options_find(options, id));
 }
 
 bool options_list_only(const struct options *options)

@@ -14,6 +14,7 @@ enum option_id {
 	OPT_COLOR,
 	OPT_COMPATIBLE,
 	OPT_PROLOGUES,
+	OPT_DOWNLOAD,
 	OPT_DUMP,
 	OPT_DYNINST,
 	OPT_EXAMPLE,
@@ -61,6 +62,8 @@ void options_add(struct options *options, int id, const char *word,
 
 /* Drops an option from the command line.  stap reads the rc file itself. */
 void options_drop(struct options *options, int id);
+/* Takes back options_add(). */
+void options_drop_last(struct options *options, int id);
 
 /* True for -l, -L and --dump-*, which take no script. */
 bool options_list_only(const struct options *options);

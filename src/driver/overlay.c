@@ -7,6 +7,7 @@
 #include "overlay.h"
 
 #include "files.h"
+#include "store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,12 +23,6 @@ struct layout {
 	char *wrap;
 	GPtrArray *stock_paths, *wrap_paths;
 };
-
-static void digest_text(GChecksum *digest, const char *text)
-{
-	g_checksum_update(digest, (const guchar *)text,
-			  (gssize)strlen(text) + 1);
-}
 
 static bool is_folder(const char *path)
 {

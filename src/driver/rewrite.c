@@ -123,10 +123,23 @@ bool rewrite_translate(struct job *job)
 	if (!workspace_open(&job->workspace))
 		return false;
 	job->request.output_name = output_name(job);
-	job->translation = translate(&job->request);
+	job->translation = translate(&job->request, &job->survey);
 	if (job_is_rewritten(job) && !policy_allows_deferral(&job->options))
 		return false;
 	return show_messages(job);
+}
+
+void rewrite_survey(struct job *job)
+{
+	const char *points = options_value(&job->options, 'l') ?:
+				     options_value(&job->options, 'L');
+
+	if (points) {
+		scripts_add_listing(&job->scripts, points);
+		fill_request(job);
+	}
+	if (job->request.script_count && !job->survey.mentions)
+		survey_script(&job->request, &job->survey);
 }
 
 static bool check_target(const struct job *job)
@@ -216,6 +229,7 @@ void rewrite_listing(struct options *options)
 
 void rewrite_clear(struct job *job)
 {
+	survey_clear(&job->survey);
 	if (job->translation)
 		translation_free(job->translation);
 	g_strfreev((char **)job->request.args);

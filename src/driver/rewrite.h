@@ -8,6 +8,9 @@
 /* Sets job->translation if the scripts need one, and prints its messages. */
 bool rewrite_translate(struct job *job);
 
+/* Fills job->survey, for the script or the listing, if translation has not. */
+void rewrite_survey(struct job *job);
+
 /* Puts a rewritten script in place of the user's. */
 bool rewrite_install(struct job *job);
 

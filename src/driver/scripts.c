@@ -133,6 +133,13 @@ bool scripts_read(struct scripts *scripts, const struct options *options,
 	return true;
 }
 
+void scripts_add_listing(struct scripts *scripts, const char *points)
+{
+	g_autofree char *text = g_strdup_printf("probe %s {}", points);
+
+	add_text(scripts, "<input>", text);
+}
+
 char **scripts_arguments(const struct scripts *scripts,
 			 const struct options *options)
 {

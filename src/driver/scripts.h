@@ -20,6 +20,9 @@ struct scripts {
 bool scripts_read(struct scripts *scripts, const struct options *options,
 		  const struct stock *stock);
 
+/* Stands a script in for -l POINTS.  stap never sees it. */
+void scripts_add_listing(struct scripts *scripts, const char *points);
+
 /* Gives $1, $2, ... */
 char **scripts_arguments(const struct scripts *scripts,
 			 const struct options *options);

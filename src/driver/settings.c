@@ -128,6 +128,11 @@ static const struct setting table[] = {
 		.accepts = "text|binary",
 	},
 	{
+		OPTION("--deferred-types", types),
+		.convert = convert_choice,
+		.accepts = "auto|dwarf|btf",
+	},
+	{
 		OPTION("--tool", tool),
 		.convert = convert_name,
 		.accepts = "a name that --tools lists",

@@ -11,7 +11,7 @@ struct settings {
 	/* The defaults of the module's parameters, as macro values. */
 	char *buffer, *cpus, *order, *mode, *clock, *stats;
 
-	char *format, *defer_all, *explain, *doctor;
+	char *format, *types, *defer_all, *explain, *doctor;
 	char *tool, *tools;
 	char *vm, *vm_cpus, *vm_serial, *vm_append;
 };

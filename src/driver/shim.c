@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* Holds the fields below, a line each.  An empty STAPRUN asks for a save. */
+/* Holds the fields below, a line each.  An empty STAPRUN asks for the module. */
 #define STATE_VARIABLE "STAP_DEFERRED_SHIM"
 enum {
 	STDERR_FD,
@@ -117,19 +117,27 @@ bool shim_is_wanted(const char *argv0)
 	return g_getenv(STATE_VARIABLE) && g_str_has_suffix(argv0, "/staprun");
 }
 
-/* stap removes the module when we return.  Only -G settings follow it. */
-static bool save(const char *folder, char **arguments)
+/* Only -G settings follow it. */
+char **shim_module_among(char **arguments)
 {
-	g_autofree char *path = g_build_filename(folder, SAVED_ARGUMENTS, NULL);
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_autofree char *copy = NULL;
 	char **module = NULL;
 
 	for (char **word = arguments; *word; word++)
 		if (g_str_has_suffix(*word, ".ko") && strchr(*word, '/'))
 			module = word;
+	return module;
+}
+
+/* stap removes the module when we return. */
+static bool save(const char *folder, char **arguments, bool with_module)
+{
+	g_autofree char *path = g_build_filename(folder, SAVED_ARGUMENTS, NULL);
+	g_autoptr(GString) text = g_string_new(NULL);
+	char **module = shim_module_among(arguments);
+	g_autofree char *copy = NULL;
+
 	if (!module)
-		return complain("stap named no module to run");
+		return !with_module || complain("stap named no module to run");
 	copy = g_strconcat(folder, strrchr(*module, '/'), NULL);
 	for (char **word = arguments; *word; word++) {
 		g_autofree char *quoted =
@@ -137,7 +145,7 @@ static bool save(const char *folder, char **arguments)
 
 		g_string_append_printf(text, "%s ", quoted);
 	}
-	if (!file_copy(*module, copy) ||
+	if ((with_module && !file_copy(*module, copy)) ||
 	    !g_file_set_contents_full(path, text->str, -1,
 				      G_FILE_SET_CONTENTS_NONE, 0600, NULL))
 		return complain("cannot save the module in %s: %s", folder,
@@ -174,8 +182,10 @@ int shim_main(char **argv)
 	for (int i = STDERR_FD; i <= WORKSPACE_FD; i++)
 		close(field(state, i));
 	if (!*state[STAPRUN])
-		return save(folder, argv + 1) ? EXIT_SUCCESS : EXIT_FAILURE;
+		return save(folder, argv + 1, true) ? EXIT_SUCCESS :
+						      EXIT_FAILURE;
 
+	save(folder, argv + 1, false);
 	undo_changes();
 	argv[0] = state[STAPRUN];
 	execvp(argv[0], argv);

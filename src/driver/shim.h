@@ -17,8 +17,8 @@ struct shim {
 
 /*
  * Sets the shim up, in the workspace and in stap's environment ENV.  It will
- * run STAPRUN or, if that is NULL, save the module and the arguments for
- * shim_saved_arguments().
+ * save its arguments for shim_saved_arguments(), and then run STAPRUN or, if that
+ * is NULL, save the module too.
  */
 bool shim_install(struct shim *shim, const struct workspace *workspace,
 		  const char *staprun, char ***env);
@@ -28,6 +28,9 @@ void shim_release(const struct shim *shim);
 
 /* Gives staprun's arguments, or NULL if stap did not reach pass 5. */
 char **shim_saved_arguments(const struct workspace *workspace);
+
+/* The word that names the module, or NULL. */
+char **shim_module_among(char **arguments);
 
 void shim_clear(struct shim *shim);
 

@@ -4,6 +4,7 @@
 #include "child.h"
 #include "complain.h"
 #include "files.h"
+#include "kernel.h"
 #include "paths.h"
 #include "policy.h"
 
@@ -80,11 +81,11 @@ static void die_with_parent(G_GNUC_UNUSED void *data)
 }
 
 /* Gives lines of NAME=VALUE.  The launcher reports its own failures. */
-static char **describe_kernel(const char *kernel)
+static char **describe_kernel(const char *kernel, const char *more)
 {
 	g_autofree char *launcher = path_of_vm_launcher();
-	const char *argv[] = { launcher, "--kernel", kernel, "--describe",
-			       NULL };
+	const char *argv[] = { launcher,     "--kernel", kernel,
+			       "--describe", more,	 NULL };
 	g_autoptr(GError) error = NULL;
 	g_autofree char *output = NULL;
 	int status;
@@ -98,28 +99,45 @@ static char **describe_kernel(const char *kernel)
 	return status ? NULL : g_strsplit(output, "\n", -1);
 }
 
-bool vm_prepare(struct options *options, char ***env)
+bool vm_fetch(const struct options *options, const char *what)
+{
+	g_auto(GStrv) facts = describe_kernel(options->ours.vm, what);
+
+	return facts;
+}
+
+GPtrArray *vm_prepare(struct options *options, char ***env)
 {
 	const char *chosen = g_getenv("SYSTEMTAP_DEBUGINFO_PATH");
 	g_autofree char *search = NULL;
 	g_auto(GStrv) facts = NULL;
-	const char *build, *debuginfo;
+	const char *build, *debuginfo, *modules;
+	struct kernel *kernel;
+	GPtrArray *kernels;
 
-	if (!check_options(options))
-		return false;
-	facts = describe_kernel(options->ours.vm);
+	facts = check_options(options) ?
+			describe_kernel(options->ours.vm, NULL) :
+			NULL;
 	if (!facts)
-		return false;
+		return NULL;
 	build = g_environ_getenv(facts, "build");
 	debuginfo = g_environ_getenv(facts, "debuginfo");
-	if (!build || !debuginfo)
-		return complain(
-			"stap-deferred-vm did not describe the kernel '%s'",
-			options->ours.vm);
+	modules = g_environ_getenv(facts, "modules");
+	if (!build || !debuginfo) {
+		complain("stap-deferred-vm did not describe the kernel '%s'",
+			 options->ours.vm);
+		return NULL;
+	}
 	options_add(options, 'r', "-r", build);
 	search = g_strjoin(":", debuginfo, chosen, NULL);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_DEBUGINFO_PATH", search, true);
-	return true;
+	kernels = kernel_candidates(options);
+	kernel = kernels->pdata[0];
+	g_free(kernel->live_root);
+	kernel->live_root = g_strdup(g_environ_getenv(facts, "btf"));
+	g_free(kernel->modules);
+	kernel->modules = g_strdup(modules ?: build);
+	return kernels;
 }
 
 /*

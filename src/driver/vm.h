@@ -6,8 +6,14 @@
 #include "options.h"
 #include "workspace.h"
 
-/* Fetches the guest's kernel, and aims OPTIONS and stap's ENV at it. */
-bool vm_prepare(struct options *options, char ***env);
+/*
+ * Fetches the guest's kernel, and aims OPTIONS and stap's ENV at it.  Gives what
+ * kernel_candidates() does, or NULL.
+ */
+GPtrArray *vm_prepare(struct options *options, char ***env);
+
+/* Fetches more of it.  WHAT is --debuginfo or --btf. */
+bool vm_fetch(const struct options *options, const char *what);
 
 /* Has stap go on to pass 5 although the kernel is not the running one. */
 void vm_force_run(struct options *options);

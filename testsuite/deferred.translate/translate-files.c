@@ -56,7 +56,7 @@ static void try_file(struct translate_request request, char **words)
 	request.scripts = &script;
 	request.args = (const char *const *)args;
 
-	translation = translate(&request);
+	translation = translate(&request, NULL);
 	if (translation->status == TRANSLATE_FAILED)
 		printf("refused %s\n%s", script.name, translation->errors->str);
 	else

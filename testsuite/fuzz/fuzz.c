@@ -40,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					    size };
 	struct translate_request request = small_request(&script);
 	struct translation *translation;
+	struct survey survey = { 0 };
 
 	/* The length picks the options, so that an input is a plain script. */
 	request.defer_all = size & 1;
@@ -47,7 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	request.recorder = size % 5 == 0;
 	request.unoptimized = size % 7 == 0;
 
-	translation = translate(&request);
+	translation = translate(&request, &survey);
+	survey_clear(&survey);
 	if (translation->status == TRANSLATE_FAILED)
 		g_assert(translation->errors->len > 0);
 	if (translation->status == TRANSLATE_REWRITTEN) {

@@ -63,7 +63,7 @@ static GString *build(const struct shape *shape, int pieces)
 static bool rewrites(const struct script_text *script)
 {
 	const struct translate_request request = small_request(script);
-	struct translation *translation = translate(&request);
+	struct translation *translation = translate(&request, NULL);
 	bool rewritten = translation->status == TRANSLATE_REWRITTEN;
 
 	if (!rewritten)

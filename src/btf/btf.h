@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * stap reads DWARF, and a stock kernel has only BTF.  So we write the ELF files
+ * that stap looks for, with as much DWARF as follows from BTF and the calling
+ * convention: the types, and each function's arguments at its entry.
+ *
+ * Beside each file FILE goes FILE.doubts.  It has a line "NAME\tREASON" for each
+ * function of which that does not tell the whole truth.
+ */
+#ifndef BTF_BTF_H
+#define BTF_BTF_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define DOUBTS_SUFFIX ".doubts"
+
+struct btf_kernel {
+	const char *arch; /* as stap spells it */
+	/* Files with the contents of these three. */
+	const char *types;   /* /sys/kernel/btf/vmlinux */
+	const char *symbols; /* /proc/kallsyms */
+	const char *notes;   /* /sys/kernel/notes */
+	/* Clang drops a static function's arguments and keeps its name. */
+	bool by_clang;
+};
+
+bool btf_knows_arch(const char *arch);
+
+/* Writes vmlinux and System.map in a folder. */
+bool btf_write_kernel(const struct btf_kernel *kernel, const char *folder,
+		      GError **error);
+
+/* from may be compressed. */
+bool btf_write_module(const struct btf_kernel *kernel, const char *from,
+		      const char *to, GError **error);
+
+#endif

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Where each function has its arguments, and when BTF cannot tell.  A function's
+ * entry covers its first byte alone, so stap finds no variable anywhere else.
+ */
+#include "writer.h"
+
+#include <bpf/libbpf.h>
+#include <dwarf.h>
+
+/* stap walks a whole unit to find the scope of a variable. */
+#define FUNCTIONS_PER_UNIT 32
+
+static const struct convention conventions[] = {
+	{
+		.arch = "x86_64",
+		.machine = EM_X86_64,
+		.relocation = R_X86_64_64,
+		.register_count = 6,
+		.registers = { 5, 4, 1, 2, 8, 9 },
+		.stack_pointer = 7,
+		.stack_offset = 8,
+		.signed_char = true,
+	},
+	{
+		.arch = "arm64",
+		.machine = EM_AARCH64,
+		.relocation = R_AARCH64_ABS64,
+		.register_count = 8,
+		.registers = { 0, 1, 2, 3, 4, 5, 6, 7 },
+		.stack_pointer = 31,
+	},
+};
+
+/* All that is known by one name. */
+struct namesakes {
+	const struct btf_type *prototype;
+	unsigned int symbols, prototypes;
+	bool doubted;
+};
+
+const struct convention *convention_of(const char *arch)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(conventions); i++)
+		if (g_str_equal(arch, conventions[i].arch))
+			return &conventions[i];
+	return NULL;
+}
+
+bool btf_knows_arch(const char *arch)
+{
+	return convention_of(arch);
+}
+
+static struct namesakes *namesakes_of(GHashTable *table, const char *name)
+{
+	struct namesakes *found = g_hash_table_lookup(table, name);
+
+	if (!found) {
+		found = g_new0(struct namesakes, 1);
+		g_hash_table_insert(table, g_strdup(name), found);
+	}
+	return found;
+}
+
+static GHashTable *count_names(const struct description *d)
+{
+	GHashTable *table =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	const struct btf *base = btf__base_btf(d->btf);
+
+	for (guint i = 0; i < d->code->len; i++)
+		namesakes_of(table, g_array_index(d->code, struct code, i).name)
+			->symbols++;
+	for (guint32 id = base ? btf__type_cnt(base) : 1;
+	     id < btf__type_cnt(d->btf); id++) {
+		const struct btf_type *type = btf__type_by_id(d->btf, id);
+		struct namesakes *all;
+
+		if (!btf_is_func(type))
+			continue;
+		all = namesakes_of(table,
+				   btf__name_by_offset(d->btf, type->name_off));
+		all->prototype = btf__type_by_id(d->btf, type->type);
+		all->prototypes++;
+	}
+	return table;
+}
+
+static void doubt(struct description *d, GHashTable *names, const char *name,
+		  const char *reason)
+{
+	struct namesakes *all = namesakes_of(names, name);
+
+	if (!all->doubted)
+		g_string_append_printf(d->doubts, "%s\t%s\n", name, reason);
+	all->doubted = true;
+}
+
+static bool fits_register(const struct description *d, guint32 id)
+{
+	const struct btf_type *type =
+		btf__type_by_id(d->btf, btf__resolve_type(d->btf, id));
+
+	return type && (btf_is_ptr(type) ||
+			((btf_is_int(type) || btf_is_any_enum(type)) &&
+			 type->size <= 8));
+}
+
+static void put_location(struct description *d, unsigned int number)
+{
+	const struct convention *c = d->convention;
+	g_autoptr(GByteArray) steps = g_byte_array_new();
+
+	if (number < c->register_count) {
+		put_number(steps, DW_OP_reg0 + c->registers[number], 1);
+	} else {
+		put_number(steps, DW_OP_breg0 + c->stack_pointer, 1);
+		put_leb(steps,
+			c->stack_offset + 8 * (number - c->register_count));
+	}
+	put_leb(d->info, steps->len);
+	g_byte_array_append(d->info, steps->data, steps->len);
+}
+
+/* False if the place of some argument is not known. */
+static bool put_function(struct description *d, const struct code *code,
+			 const struct btf_type *prototype)
+{
+	/* A large result comes back through a hidden first argument. */
+	bool known = !prototype->type ||
+		     btf__resolve_size(d->btf, prototype->type) <= 8;
+	struct use use = { .index = code->index };
+
+	put_entry(d, FUNCTION, code->name, prototype->type);
+	use.offset = d->info->len;
+	g_array_append_val(d->uses, use);
+	put_number(d->info, code->address, 8);
+	put_number(d->info, 1, 1);
+	for (unsigned int i = 0; i < btf_vlen(prototype); i++) {
+		const struct btf_param *parameter = btf_params(prototype) + i;
+
+		if (!parameter->type) /* ... */
+			break;
+		put_entry(d, PARAMETER,
+			  btf__name_by_offset(d->btf, parameter->name_off),
+			  parameter->type);
+		known = known && fits_register(d, parameter->type);
+		if (known)
+			put_location(d, i);
+		else
+			put_leb(d->info, 0);
+	}
+	put_entry(d, END_OF_CHILDREN, "", 0);
+	return known;
+}
+
+/* Why the symbol gets no entry, or NULL.  stap can still probe it, by its name. */
+static const char *distrust(const struct description *d,
+			    const struct code *code,
+			    const struct namesakes *all)
+{
+	if (all->symbols > 1 || all->prototypes > 1)
+		return "several functions have that name";
+	if (!all->prototype)
+		return "BTF has no prototype for it";
+	if (d->by_clang && !code->global)
+		return "Clang may have changed its arguments";
+	return NULL;
+}
+
+/* NAME.cold is the rest of NAME.  After any other dot, it is entered instead. */
+static void doubt_clone(struct description *d, GHashTable *names,
+			const char *symbol)
+{
+	g_autofree char *name = g_strndup(symbol, strcspn(symbol, "."));
+
+	if (*name && !g_str_has_prefix(symbol + strlen(name), ".cold"))
+		doubt(d, names, name,
+		      "the compiler made a copy of it, with other arguments");
+}
+
+void describe_code(struct description *d)
+{
+	g_autoptr(GHashTable) names = count_names(d);
+	size_t unit = begin_unit(d);
+
+	put_abbreviations(d);
+	for (guint i = 0; i < d->code->len; i++) {
+		const struct code *code =
+			&g_array_index(d->code, struct code, i);
+		const struct namesakes *all = namesakes_of(names, code->name);
+		const char *reason = distrust(d, code, all);
+
+		if (strchr(code->name, '.')) {
+			doubt_clone(d, names, code->name);
+		} else if (reason) {
+			doubt(d, names, code->name, reason);
+		} else if (!put_function(d, code, all->prototype)) {
+			doubt(d, names, code->name,
+			      "it takes or returns a structure by value");
+		}
+		if (i % FUNCTIONS_PER_UNIT == FUNCTIONS_PER_UNIT - 1) {
+			end_unit(d, unit);
+			unit = begin_unit(d);
+		}
+	}
+	end_unit(d, unit);
+	put_types(d);
+}
+
+bool write_doubts(const struct description *d, const char *file, GError **error)
+{
+	g_autofree char *path = g_strconcat(file, DOUBTS_SUFFIX, NULL);
+
+	return g_file_set_contents(path, d->doubts->str, -1, error);
+}
+
+void description_init(struct description *d, const struct btf_kernel *kernel)
+{
+	*d = (struct description){
+		.convention = convention_of(kernel->arch),
+		.by_clang = kernel->by_clang,
+		.code = g_array_new(false, false, sizeof(struct code)),
+		.info = g_byte_array_new(),
+		.abbreviations = g_byte_array_new(),
+		.uses = g_array_new(false, false, sizeof(struct use)),
+		.doubts = g_string_new(NULL),
+		.references = g_array_new(false, false, sizeof(guint)),
+	};
+	elf_version(EV_CURRENT);
+	/* Its failures come back to us, to be told in the user's terms. */
+	libbpf_set_print(NULL);
+}
+
+void description_clear(struct description *d)
+{
+	struct btf *base = d->btf ? (struct btf *)btf__base_btf(d->btf) : NULL;
+
+	btf__free(d->btf);
+	btf__free(base);
+	g_array_unref(d->code);
+	g_byte_array_unref(d->info);
+	g_byte_array_unref(d->abbreviations);
+	g_array_unref(d->uses);
+	g_string_free(d->doubts, true);
+	g_free(d->entries);
+	g_array_unref(d->references);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a script asks for that BTF cannot tell, or tells wrongly. */
+#ifndef DRIVER_BTF_GAPS_H
+#define DRIVER_BTF_GAPS_H
+
+#include "job.h"
+
+enum gap {
+	NO_GAP,
+	POSSIBLE_GAP, /* any function may have been inlined somewhere */
+	SURE_GAP,
+};
+
+/* Adds the modules that the script names to job->btf_tree.  Gives the worst. */
+enum gap btf_find_gaps(const struct job *job, bool keep_dwarf,
+		       const char *remedy, GString *warnings);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * stap finds a module in its cache only after passes 1 and 2, which take a second.
+ * A memo says which module a command led to, what stap said on the way, and how it
+ * ran staprun.  Its name is a digest of all that those passes may read.
+ */
+#ifndef DRIVER_MEMO_H
+#define DRIVER_MEMO_H
+
+#include "job.h"
+
+struct memo {
+	char *path; /* NULL if this command can have none */
+	char *module;
+	char *messages;
+	char **arguments; /* staprun's; empty for -p4 */
+};
+
+/* All of stap's options are set.  False if there is no such memo yet. */
+bool memo_find(struct memo *memo, const struct job *job);
+
+/* Takes the module from the arguments, or else from what -p4 printed. */
+void memo_save(const struct memo *memo, const struct job *job,
+	       const char *messages, char **arguments, const char *printed);
+
+void memo_clear(struct memo *memo);
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "store.h"
+
+#include "files.h"
+#include "paths.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#define KEPT_SECONDS (30L * 24 * 60 * 60)
+
+void digest_text(GChecksum *digest, const char *text)
+{
+	g_checksum_update(digest, (const guchar *)text,
+			  (gssize)strlen(text) + 1);
+}
+
+void digest_file(GChecksum *digest, const char *path)
+{
+	struct stat status = { 0 };
+
+	stat(path, &status);
+	digest_text(digest, path);
+	g_checksum_update(digest, (const guchar *)&status.st_ino,
+			  sizeof(status.st_ino));
+	g_checksum_update(digest, (const guchar *)&status.st_size,
+			  sizeof(status.st_size));
+	g_checksum_update(digest, (const guchar *)&status.st_ctim,
+			  sizeof(status.st_ctim));
+}
+
+void digest_tree(GChecksum *digest, const char *root)
+{
+	g_autoptr(GPtrArray) paths = tree_list(root);
+
+	for (guint i = 0; i < paths->len; i++) {
+		g_autofree char *path =
+			g_build_filename(root, paths->pdata[i], NULL);
+
+		digest_file(digest, path);
+	}
+}
+
+static char *folder_of(const char *kind)
+{
+	g_autofree char *name = g_build_filename("deferred", kind, NULL);
+	g_autofree char *path = path_in_user_dir(name);
+
+	return g_canonicalize_filename(path, NULL);
+}
+
+char *store_entry(const char *kind, GChecksum *digest)
+{
+	g_autofree char *folder = folder_of(kind);
+	char *path = g_strdup_printf("%s/%.32s", folder,
+				     g_checksum_get_string(digest));
+
+	utimensat(AT_FDCWD, path, NULL, 0);
+	return path;
+}
+
+static void remove_unused(const char *folder)
+{
+	g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+	const char *name;
+
+	while (dir && (name = g_dir_read_name(dir))) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		struct stat status;
+
+		if (!lstat(path, &status) &&
+		    status.st_mtime < time(NULL) - KEPT_SECONDS)
+			tree_remove(path);
+	}
+}
+
+int store_lock(const char *kind)
+{
+	g_autofree char *folder = folder_of(kind);
+	int lock;
+
+	g_mkdir_with_parents(folder, 0777);
+	lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (lock >= 0 && !flock(lock, LOCK_EX))
+		remove_unused(folder);
+	return lock;
+}

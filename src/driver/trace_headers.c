@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "trace_headers.h"
+
+#include "files.h"
+#include "paths.h"
+#include "store.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <unistd.h>
+
+#define KIND "tracepoints"
+#define LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
+/* Most of those that stap compiles.  Any other is never left out. */
+static const char *const places[] = {
+	"include/trace/events/*.h",
+	"include/ras/*_event.h",
+	"arch/*/include/asm/trace/*.h",
+};
+
+/* stap puts each header in a file of its own, beside the makefile. */
+static const char makefile[] =
+	"ifneq ($(findstring /tracequery_kmod_,$(M)$(KBUILD_EXTMOD)),)\n"
+	"override obj-m := $(notdir $(patsubst %.c,%.o,$(shell grep -LFf "
+	"\"$$SYSTEMTAP_DIR/skipped\" $(or $(KBUILD_EXTMOD),$(M))/tracequery_kmod_*[0-9].c)))\n"
+	"endif\n";
+
+struct header {
+	char *name; /* as in an #include */
+	char *text;
+	bool needed;
+};
+
+static void header_clear(void *data)
+{
+	struct header *header = data;
+
+	g_free(header->name);
+	g_free(header->text);
+}
+
+static void read_headers(GArray *headers, const char *tree)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+		g_autofree char *pattern =
+			g_build_filename(tree, places[i], NULL);
+		glob_t found = { 0 };
+
+		glob(pattern, 0, NULL, &found);
+		for (size_t n = 0; n < found.gl_pathc; n++) {
+			const char *path = found.gl_pathv[n];
+			struct header header = { .text = file_text(path,
+								   NULL) };
+
+			if (!header.text)
+				continue;
+			header.name = g_strdup(g_strrstr(path, "include/") +
+					       strlen("include/"));
+			g_array_append_val(headers, header);
+		}
+		globfree(&found);
+	}
+}
+
+/* A tracepoint's name is an argument of a macro: it follows "(" or ",". */
+static bool has_name(const char *text, const char *pattern)
+{
+	if (!strpbrk(pattern, "*?[") && !strstr(text, pattern))
+		return false;
+	while ((text = strpbrk(text, "(,"))) {
+		g_autofree char *word = NULL;
+
+		text += 1 + strspn(text + 1, " \t\n\\");
+		word = g_strndup(text, strspn(text, LETTERS));
+		if (*word && !fnmatch(pattern, word, 0))
+			return true;
+	}
+	return false;
+}
+
+static bool is_of_system(const char *text, const char *pattern)
+{
+	g_auto(GStrv) parts =
+		g_regex_split_simple("^#\\s*define\\s+TRACE_SYSTEM\\s+(\\S+)",
+				     text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+
+	return g_strv_length(parts) != 3 || !fnmatch(pattern, parts[1], 0);
+}
+
+/* wanted is NAME or SYSTEM:NAME, and either may be a wildcard. */
+static void mark_needed(GArray *headers, const char *wanted)
+{
+	const char *colon = strchr(wanted, ':');
+	g_autofree char *system =
+		colon ? g_strndup(wanted, (size_t)(colon - wanted)) : NULL;
+	const char *name = colon ? colon + 1 : wanted;
+	bool declared = false;
+
+	for (guint i = 0; i < headers->len; i++) {
+		struct header *header =
+			&g_array_index(headers, struct header, i);
+
+		if (!has_name(header->text, name) ||
+		    (system && !is_of_system(header->text, system)))
+			continue;
+		header->needed = true;
+		declared |= !strpbrk(name, "*?[");
+	}
+	/* A macro may put the name together, as for local_timer_entry. */
+	for (guint i = 0; !declared && i < headers->len; i++) {
+		struct header *header =
+			&g_array_index(headers, struct header, i);
+
+		header->needed |=
+			strstr(header->text, "##") &&
+			(!system || is_of_system(header->text, system));
+	}
+}
+
+/* Lines for grep.  NULL unless some tracepoint is wanted, and some header is not. */
+static char *list_skipped(const struct job *job)
+{
+	g_autoptr(GArray) headers =
+		g_array_new(false, false, sizeof(struct header));
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	const struct kernel *kernel = job->kernels->pdata[0];
+	const GArray *mentions = job->survey.mentions;
+	GString *lines = g_string_new(NULL);
+
+	g_array_set_clear_func(headers, header_clear);
+	read_headers(headers, kernel->build);
+	if (!headers->len)
+		read_headers(headers, kernel->source);
+	for (guint i = 0; i < mentions->len; i++) {
+		const struct mention *mention =
+			&g_array_index(mentions, struct mention, i);
+
+		if (mention->kind == M_TRACEPOINT &&
+		    g_hash_table_add(seen, (char *)mention->name))
+			mark_needed(headers, mention->name);
+	}
+	for (guint i = 0; i < headers->len; i++) {
+		const struct header *header =
+			&g_array_index(headers, struct header, i);
+
+		if (!header->needed)
+			g_string_append_printf(lines, "%s>\n", header->name);
+	}
+	return g_string_free(lines, !lines->len);
+}
+
+static bool make_cache(const char *entry, const char *skipped)
+{
+	g_autofree char *rules = g_build_filename(entry, "skip.mk", NULL);
+	g_autofree char *list = g_build_filename(entry, "skipped", NULL);
+	g_autofree char *link = g_build_filename(entry, "rc", NULL);
+	g_autofree char *name = path_in_user_dir("rc");
+	g_autofree char *rc = g_canonicalize_filename(name, NULL);
+	int lock = store_lock(KIND);
+	bool made;
+
+	made = file_exists(rules, NULL) ||
+	       (!g_mkdir_with_parents(entry, 0777) &&
+		(!symlink(rc, link) || errno == EEXIST) &&
+		g_file_set_contents(list, skipped, -1, NULL) &&
+		g_file_set_contents(rules, makefile, -1, NULL));
+	if (lock >= 0)
+		close(lock);
+	return made;
+}
+
+/* What stap has learnt of the kernel's features takes long too, and is named by hash. */
+static void share_features(const char *cache)
+{
+	g_autofree char *pattern = path_in_user_dir("{.,deferred/" KIND
+						    "/*}/cache/*/stapconf_*.h");
+	glob_t found = { 0 };
+
+	glob(pattern, GLOB_BRACE, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		const char *from = found.gl_pathv[i];
+		g_autofree char *to =
+			g_strconcat(cache, g_strrstr(from, "/cache/"), NULL);
+		g_autofree char *folder = g_path_get_dirname(to);
+
+		if (!file_exists(to, NULL) &&
+		    !g_mkdir_with_parents(folder, 0777) && link(from, to))
+			break;
+	}
+	globfree(&found);
+}
+
+void trace_headers_narrow(struct job *job)
+{
+	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autofree char *skipped = NULL;
+	g_autofree char *entry = NULL;
+	g_autofree char *rules = NULL;
+
+	if (!job->survey.open_ended && job->kernels->len == 1 &&
+	    survey_has(&job->survey, M_TRACEPOINT) && !g_getenv("MAKEFILES"))
+		skipped = list_skipped(job);
+	if (skipped) {
+		digest_text(key, skipped);
+		digest_text(key, makefile);
+		entry = store_entry(KIND, key);
+	}
+	/* make splits MAKEFILES at spaces. */
+	if (!entry || strpbrk(entry, " \t\n") || !make_cache(entry, skipped) ||
+	    !workspace_open(&job->workspace)) {
+		g_autofree char *usual = path_in_user_dir(".");
+
+		share_features(usual);
+		return;
+	}
+	share_features(entry);
+	rules = g_build_filename(entry, "skip.mk", NULL);
+	job->env = g_environ_setenv(job->env, "SYSTEMTAP_DIR", entry, true);
+	job->env = g_environ_setenv(job->env, "MAKEFILES", rules, true);
+}
