@@ -19,7 +19,9 @@ readonly BACKPORT=usr/bin/qemu-system-x86_64
 emulator_choose() {
 	threaded=false
 	# With -icount there is one thread anyway.
-	if [[ $1 == kvm ]] || $icount || ((cpus == 1)); then
+	if [[ $arch == arm64 ]]; then
+		emulator=(qemu-system-aarch64 -accel "tcg,thread=single")
+	elif [[ $1 == kvm ]] || $icount || ((cpus == 1)); then
 		emulator=(qemu-system-x86_64 -accel "${1%-single}")
 	elif [[ $1 == tcg ]] && is_new_enough qemu-system-x86_64; then
 		threaded=true emulator=(qemu-system-x86_64 -accel tcg)

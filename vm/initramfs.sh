@@ -13,7 +13,12 @@ initramfs_make() {
 	fi
 
 	mkdir -p "$tree"/{bin,dev,drivers,host,proc}
-	cp "$busybox" "$tree/bin/busybox"
+	if [[ -n $guest_root ]]; then
+		cp "$guest_root/bin/busybox" "$tree/bin"
+		ln -s "/host$guest_root/usr" "$tree/guest-usr"
+	else
+		cp "$busybox" "$tree/bin"
+	fi
 	ln -s busybox "$tree/bin/sh"
 	install -m 755 "$vm_dir/guest-init" "$tree/init"
 	cp "$vm_dir/guest-run" "$tree"

@@ -53,6 +53,7 @@ kernel_describe() {
 	# search for programs' debuginfo, so it keeps the usual places.
 	echo "debuginfo=+:.debug:/usr/lib/debug:$kernel_build"
 	echo "vmlinux=$vmlinux"
+	[[ $arch != arm64 ]] || echo "arch=arm64"
 	[[ -z $kernel_root ]] || printf '%s\n' "btf=$kernel_dir/btf" \
 		"modules=$kernel_root/lib/modules/$release"
 }
@@ -94,7 +95,7 @@ find_packaged_kernel() {
 		die "set STAP_DEFERRED_CACHE to a folder that you can write"
 
 	case $kernel in
-	cloud | rt) resolve_flavour ;;
+	cloud | rt | arm64) resolve_flavour ;;
 	*) release=$kernel ;;
 	esac
 	[[ $release =~ ^[0-9][a-z0-9.+~-]*$ ]] || unknown_kernel
@@ -114,7 +115,7 @@ find_packaged_kernel() {
 }
 
 unknown_kernel() {
-	die "the package lists have no kernel '$kernel'; use cloud, rt, a release" \
+	die "the package lists have no kernel '$kernel'; use cloud, rt, arm64, a release" \
 		"or a folder such as ./linux, or run: apt-get update"
 }
 
@@ -123,16 +124,25 @@ resolve_flavour() {
 	if ! $refresh && release=$(readlink "$cache/kernels/$kernel"); then
 		return
 	fi
-	[[ $(package_field "linux-image-$kernel-amd64" Depends) =~ \
+	[[ $(package_field "linux-image-${kernel/arm64/cloud}-$arch" Depends) =~ \
 		linux-image-([0-9][^ ,]*) ]] || unknown_kernel
 	release=${BASH_REMATCH[1]}
+}
+
+# package_tool PACKAGE apt-get|apt-cache ARG...: kbuild's programs run on the host.
+package_tool() {
+	if [[ $arch == arm64 && $1 != linux-kbuild-* ]]; then
+		arm64_apt "${@:2}"
+	else
+		"${@:2}"
+	fi
 }
 
 # package_field PACKAGE[=VERSION] FIELD
 package_field() {
 	command -v apt-cache >/dev/null ||
 		die "only apt can fetch a kernel; give the folder of one that you built"
-	apt-cache show --no-all-versions "$1" 2>/dev/null |
+	package_tool "$1" apt-cache show --no-all-versions "$1" 2>/dev/null |
 		sed -n "s/^$2: //p" | grep -m1 .
 }
 
@@ -165,7 +175,7 @@ unpack() {
 	mkdir -p "$downloads"
 	say "fetching $1 into $cache"
 	# apt's own user may not enter a home folder, and says so at length.
-	(cd "$downloads" &&
+	(cd "$downloads" && package_tool "$1" \
 		apt-get -o APT::Sandbox::User="$(id -un)" download "$1=$version") ||
 		die "cannot download $1 $version; run 'apt-get update', then remove" \
 			"$kernel_dir and $cache/kernels/$kernel, and try again"
@@ -218,7 +228,8 @@ make_headers() {
 	ln -sfn "../$common/scripts" "$build/scripts"
 	ln -sfn "../$common/tools" "$build/tools"
 	ln -s "../$common" "$build/source"
-	echo "include $final/$common/Makefile" >"$build/Makefile"
+	sed -i -e "s|^include .*|include $final/$common/Makefile|" \
+		-e "s|^KBUILD_OUTPUT=.*|KBUILD_OUTPUT=$final/build|" "$build/Makefile"
 	# With a vmlinux at hand, kbuild would want pahole for every module.
 	sed -i /^CONFIG_DEBUG_INFO_BTF_MODULES=/d "$build/include/config/auto.conf"
 
@@ -229,11 +240,16 @@ make_headers() {
 }
 
 make_debug() {
-	local from=$part/root/usr/lib/debug
+	local file from=$part/root/usr/lib/debug
 
 	unpack "linux-image-$release-dbg"
-	cp -lL "$from/boot/vmlinux-$release" "$part/vmlinux"
-	cp -lL "$from/boot/System.map-$release" "$part/System.map"
+	for file in vmlinux System.map; do
+		if [[ -f $from/lib/modules/$release/$file ]]; then
+			mv "$from/lib/modules/$release/$file" "$part"
+		else
+			mv "$from/boot/$file-$release" "$part/$file"
+		fi
+	done
 	mv "$from/lib/modules/$release/kernel" "$part/modules"
 	rm -r "$part/root"
 }

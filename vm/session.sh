@@ -6,7 +6,12 @@
 readonly KVM_BOOT_SECONDS=20
 
 session_run() {
-	need qemu-system-x86_64 qemu-system-x86
+	if [[ $arch == arm64 ]]; then
+		need qemu-system-aarch64 qemu-system-arm
+		arm64_find_root
+	else
+		need qemu-system-x86_64 qemu-system-x86
+	fi
 	choose_namespaces
 	[[ -e /dev/fd/0 ]] || exec </dev/null
 	if [[ -n $out_dir ]]; then
@@ -85,11 +90,15 @@ on_signal() {
 
 # qemu_arguments kvm|tcg: sets the array of that name.
 qemu_arguments() {
-	local port number=0
+	local port number=0 machine=pc
 	local command_line="console=ttyS0 quiet oops=panic panic=-1"
 
 	command_line+=" no_timer_check cryptomgr.notests"
-	if [[ $1 == kvm ]]; then
+	if [[ $arch == arm64 ]]; then
+		# This model has PAN, which is arm64's SMAP.
+		machine=virt,gic-version=3 qemu_arguments=(-cpu neoverse-n1)
+		command_line="${command_line/ttyS0/ttyAMA0} init_on_alloc=1"
+	elif [[ $1 == kvm ]]; then
 		qemu_arguments=(-cpu host)
 	else
 		# SMAP catches a stray user access.  AVX is left out: emulated,
@@ -107,7 +116,7 @@ qemu_arguments() {
 	fi
 	qemu_arguments+=(
 		-nodefaults -no-user-config -no-reboot -display none -nic none
-		-smp "$cpus" -m "$memory" -machine "pc,memory-backend=ram"
+		-smp "$cpus" -m "$memory" -machine "$machine,memory-backend=ram"
 		-object "memory-backend-memfd,id=ram,size=${memory}M,share=on"
 		-kernel "$kernel_image" -initrd "$work_dir/initramfs"
 		-append "$command_line$kernel_args"

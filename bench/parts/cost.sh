@@ -4,7 +4,7 @@
 
 readonly COST_CASES=(
 	kprobe:line
-	{deferred,inline,ftrace}:{line,aggregates,regs,backtrace,reject}
+	{deferred,inline,ftrace}:{line,return,tracepoint,aggregates,regs,backtrace,reject}
 	perf:{line,regs,backtrace,reject}
 	lttng:{line,backtrace}
 	bpftrace:{line,aggregates,backtrace,reject}

@@ -15,6 +15,7 @@ frontend_run() {
 
 	time_builds cached "$CACHED_RUNS"
 	time_builds first "$FIRST_RUNS"
+	time_first_tracepoint
 	check_runtime_change
 }
 
@@ -37,26 +38,40 @@ find_stock_command() {
 	build_with deferred
 }
 
-# build_with stock|inline|deferred: leaves stap's account in build.log.
+# build_with stock|inline|deferred: leaves the module's path in build.log.
 build_with() {
+	called=${EPOCHREALTIME/./}
 	if [[ $1 == stock ]]; then
 		quietly "${stock_command[@]}"
 	else
-		quietly "$stap_deferred" -r "$kernel_build" -v -p4 "$1.stp"
+		quietly "$stap_deferred" -r "$kernel_build" -p4 "$1.stp"
 	fi
 }
 
-# expect_cache hit|miss WHEN
+# expect_cache hit|miss WHEN: a module that was in the cache is older than the call.
 expect_cache() {
 	local found=miss
 
-	! grep -q '^Pass 4: using cached' "$work/build.log" || found=hit
+	(($(stat -c %.6W "$(tail -n 1 "$work/build.log")" | tr -d .) >= called)) || found=hit
 	[[ $found == "$1" ]] || die "expected a cache $1 $2, and got a $found"
+}
+
+# The kernel's features are known by now.  What is known of this header goes.
+time_first_tracepoint() {
+	local home=${SYSTEMTAP_DIR:-$HOME/.systemtap}
+
+	grep -Ls events/sched.h "$home"/deferred/tracepoints/*/skipped |
+		sed 's|/skipped$||' | xargs -r -d '\n' rm -r || true
+	# shellcheck disable=SC2016 # the script's
+	echo 'probe kernel.trace("sched_switch").deferred { println($next->pid) }' >deferred.stp
+	build_with deferred
+	record deferred line tracepoint $(((${EPOCHREALTIME/./} - called) / 1000)) ms
+	expect_cache miss "for a first tracepoint"
 }
 
 # time_builds cached|first RUNS: the commands take turns, to share any noise.
 time_builds() {
-	local run command start
+	local run command
 
 	for ((run = 0; run < $2; run++)); do
 		for command in "${FRONTEND_COMMANDS[@]}"; do
@@ -64,9 +79,8 @@ time_builds() {
 			[[ $1-$command != first-inline ]] || continue
 			[[ $1 == cached ]] ||
 				sed -i "s/!= [0-9]*/!= ${EPOCHREALTIME/./}/" inline.stp deferred.stp
-			start=${EPOCHREALTIME/./}
 			build_with "$command"
-			echo $(((${EPOCHREALTIME/./} - start) / 1000)) >>"times.$1.$command"
+			echo $(((${EPOCHREALTIME/./} - called) / 1000)) >>"times.$1.$command"
 			if [[ $1 == cached ]]; then
 				expect_cache hit "for an unchanged $command script"
 			else

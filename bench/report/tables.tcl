@@ -14,6 +14,8 @@ set tracers {
 }
 set workloads {
 	line "a line"
+	return "from a return"
+	tracepoint "from a tracepoint"
 	aggregates "two aggregates"
 	regs "registers"
 	backtrace "backtrace"
@@ -191,6 +193,7 @@ table frontend {
 	} {
 		cached "cached, ms" {cached more} "against `stap`"
 		first "first run, ms" {first more} "against `stap`"
+		tracepoint "first tracepoint, ms"
 	} {
 		lassign $column metric more
 		set value [figure frontend $row line $metric]

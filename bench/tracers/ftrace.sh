@@ -26,7 +26,13 @@ ftrace_trace() {
 			fields+=("%$register")
 		done
 	fi
-	add_kprobe_event "${fields[@]}" || return
+	if [[ $1 == return ]]; then
+		# shellcheck disable=SC2016 # the kernel's notation
+		echo "r:$EVENT_GROUP/hit vfs_read" 'count=$retval:s64' >>"$TRACING/kprobe_events"
+	else
+		add_kprobe_event "${fields[@]}"
+	fi || return
+	[[ $1 != tracepoint ]] || event=$INSTANCE/events/raw_syscalls/sys_exit
 	trap 'rmdir "$INSTANCE"; remove_kprobe_event' EXIT
 	mkdir "$INSTANCE" || return
 	echo 0 >"$INSTANCE/options/overwrite"
@@ -75,6 +81,7 @@ ftrace_arrived() {
 			print $(NF - 2) }' "$output"
 		;;
 	backtrace) grep -A1 ' count=77$' "$output" | grep -c '<stack trace>' ;;
+	tracepoint) count_lines ' sys_exit: NR [0-9]+ = 77$' ;;
 	*) count_lines ' count=77( |$)' ;;
 	esac
 }

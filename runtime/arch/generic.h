@@ -3,12 +3,18 @@
 #ifndef DFR_ARCH_GENERIC_H
 #define DFR_ARCH_GENERIC_H
 
+#include <linux/mm.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 
 static inline bool dfr_arch_mm_loaded(struct mm_struct *mm)
 {
 	return current->active_mm == mm;
+}
+
+static inline unsigned long dfr_arch_untagged(unsigned long address)
+{
+	return untagged_addr(address);
 }
 
 static inline unsigned int dfr_arch_cycles_khz(void)

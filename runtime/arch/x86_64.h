@@ -13,6 +13,12 @@ static inline bool dfr_arch_mm_loaded(struct mm_struct *mm)
 	return read_cr3_pa() == __pa(mm->pgd);
 }
 
+/* What the CPU takes an address for.  Here tags count only in a task with an mm. */
+static inline unsigned long dfr_arch_untagged(unsigned long address)
+{
+	return address;
+}
+
 /* Zero if there is no usable cycle counter. */
 static inline unsigned int dfr_arch_cycles_khz(void)
 {

@@ -5,6 +5,7 @@
 
 #include <linux/irq_work.h>
 #include <linux/percpu.h>
+#include <asm/local64.h>
 
 #include "deferred/ring/ring.h"
 
@@ -20,6 +21,7 @@ struct dfr_cpu {
 	struct dfr_frame *frame; /* the next free one */
 	int attention;		 /* enum dfr_attention */
 	bool writing[DFR_LANES];
+	local64_t spent; /* by halves, while they are timed */
 	struct dfr_ring lanes[DFR_LANES];
 
 	/* What the worker reads for each, on a line that hits do not write. */
@@ -29,7 +31,9 @@ struct dfr_cpu {
 	struct dfr_worker *worker;
 
 	struct irq_work wake ____cacheline_aligned;
-	struct irq_work wake_later;
+	/* Its ring is on offer, up to there; see replay/helpers.c. */
+	int offered;
+	u32 share_end;
 	atomic_long_t lost;
 	long lost_reported;
 	struct dfr_tee *tee; /* while an inline half holds the print buffer */

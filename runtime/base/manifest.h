@@ -18,6 +18,8 @@
 #define DFR_BODIES 1
 #define DFR_REQUESTS_WAIT 0
 #define DFR_ONLY_BODIES_PRINT 0
+#define DFR_BODIES_KEEP_TO_THEMSELVES 0
+#define DFR_BODIES_COMMUTE 0
 #endif
 
 enum dfr_kind {
@@ -37,6 +39,7 @@ struct dfr_role {
 	bool by_ftrace; /* it needs no register but those of a call's arguments */
 	bool system_call; /* the script named it as one */
 	bool filters;	  /* its half can reject a hit */
+	bool paired; /* stap's own code keeps values from the entry for it */
 	/* A return probe's values of @entry(), and who saves them, or "". */
 	u32 entry_numbers;
 	const char *entry;

@@ -27,6 +27,7 @@ struct dfr_point {
 	enum stp_probe_type type;
 	const struct dfr_shape *shape;
 	const char *pp; /* what pp() gives */
+	char *own_pp;	/* the same, if it is a copy */
 	void (*handler)(struct context *c);
 	const char *too_large_at; /* the read that last overflowed a record */
 	enum dfr_way way;

@@ -32,6 +32,12 @@
 #ifndef DEFERRED_FTRACE
 #define DEFERRED_FTRACE 1
 #endif
+#ifndef DEFERRED_BUDGET
+#define DEFERRED_BUDGET 0
+#endif
+#ifndef DEFERRED_HELPERS
+#define DEFERRED_HELPERS 15
+#endif
 #ifndef DEFERRED_NICE
 #define DEFERRED_NICE 0
 #endif
@@ -118,6 +124,14 @@ MODULE_PARM_DESC(deferred_accounts, "print the accounts at exit, for programs");
 static bool deferred_ftrace = DEFERRED_FTRACE;
 module_param(deferred_ftrace, bool, 0);
 MODULE_PARM_DESC(deferred_ftrace, "0 enters every function by a kprobe");
+
+static unsigned int deferred_budget = DEFERRED_BUDGET;
+module_param(deferred_budget, uint, 0);
+MODULE_PARM_DESC(deferred_budget, "percent of one CPU for halves and bodies");
+
+static unsigned int deferred_helpers = DEFERRED_HELPERS;
+module_param(deferred_helpers, uint, 0);
+MODULE_PARM_DESC(deferred_helpers, "most further workers, if bodies commute");
 
 static unsigned int deferred_maxtime_ms = DEFERRED_MAXTIME_MS;
 module_param(deferred_maxtime_ms, uint, 0);
@@ -227,6 +241,12 @@ static int dfr_settings_read(void)
 
 	if (order < 0 || mode < 0)
 		return -EINVAL;
+	if (deferred_budget > 100) {
+		_stp_error(
+			"--deferred-budget is %u; give a percentage of one CPU, from 1 to 100",
+			deferred_budget);
+		return -EINVAL;
+	}
 	dfr_per_cpu_order = order;
 	dfr_recorder = mode;
 #ifdef DFR_NEEDS_STREAM

@@ -24,6 +24,7 @@
 #include "deferred/ring/ring.h"
 #include "deferred/stap/compat/context.h"
 #include "deferred/stap/compat/statement.h"
+#include "meter.h"
 #include "tee.c"
 
 #ifdef DFR_SUPPRESS_HANDLER_ERRORS
@@ -83,11 +84,17 @@ static __always_inline struct context *dfr_half_enter(struct dfr_point *point,
 	frame = cpu->frame;
 	dfr_frame_enter(cpu, frame, stack);
 	frame->point = point;
-	return &frame->context;
+	if (likely(!dfr_metering) || dfr_meter_begin(frame, point))
+		return &frame->context;
+	dfr_frame_leave(frame);
+	preempt_enable_notrace();
+	return NULL;
 }
 
 static __always_inline void dfr_half_leave(struct dfr_frame *frame)
 {
+	if (unlikely(dfr_metering))
+		dfr_meter_end(frame);
 	dfr_frame_leave(frame);
 	preempt_enable_notrace();
 }
@@ -110,6 +117,11 @@ static __always_inline void dfr_hit_begin(struct context *c, u32 size)
 			"this kind of probe cannot be deferred with this SystemTap";
 		return;
 	}
+	if (c->dfr_body)
+		__builtin_unreachable();
+#ifdef DFR_APART
+	c->probe_point = frame->point->pp;
+#endif
 	frame->state = DFR_HIT;
 	if (IS_ENABLED(DFR_READS_IN_LOOPS))
 		frame->slack = 0;
@@ -164,7 +176,8 @@ static bool dfr_hit_fits(struct dfr_cpu *cpu, struct dfr_ring *ring, u32 size)
 
 	if (dfr_recorder)
 		return room != DFR_FULL || dfr_overwrite(cpu, ring, size);
-	if (room == DFR_ROOM_CROWDED)
+	if (room == DFR_ROOM_CROWDED ||
+	    (ring->crowded && READ_ONCE(dfr_rescue_sleeps)))
 		dfr_wake(cpu);
 	return room != DFR_FULL;
 }
@@ -194,6 +207,10 @@ static noinline void dfr_submit_slow(struct dfr_frame *frame)
 
 	if (shape && !smp_load_acquire(&point->shape))
 		dfr_bind(point, shape, frame->context.probe_type);
+	if (shape && point->role->paired && READ_ONCE(dfr_shedding)) {
+		dfr_shed(cpu, point, dfr_clock());
+		return;
+	}
 	raw_local_irq_save(flags);
 	if (cpu->writing[lane] && !tick)
 		lane = DFR_LANE_NESTED;

@@ -64,6 +64,8 @@ static int dfr_kprobes_init(struct stap_kprobe_probe *kprobes, size_t count)
 	dfr_kprobes = kprobes;
 	dfr_kprobe_count = count;
 	dfr_collect_kprobe_misses = dfr_kprobes_collect;
+	/* The poll timer is running, and must find the table first. */
+	smp_store_release(&dfr_kprobes_were_missed, dfr_kprobes_missed);
 	rc = stapkp_init(kprobes, count);
 	dfr_ftrace_settle();
 	return rc;

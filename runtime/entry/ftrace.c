@@ -31,7 +31,7 @@
 #if defined(CONFIG_KPROBES_ON_FTRACE) && \
 	LINUX_VERSION_CODE >= KERNEL_VERSION(6, 1, 9)
 /* By address; on one address the newest comes first, as among kprobes. */
-static DEFINE_HASHTABLE(dfr_entries, ilog2(STP_PROBE_COUNT) + 2);
+static DEFINE_HASHTABLE(dfr_entries, ilog2(STP_PROBE_COUNT) + 4);
 
 static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 						struct pt_regs *regs,
@@ -59,16 +59,13 @@ static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 	}
 }
 
-/* Any context. */
-static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
-				  struct ftrace_ops *ops,
-				  struct ftrace_regs *saved)
+/* Turns preemption on again. */
+static notrace noinline void dfr_on_ftrace_each(unsigned long ip,
+						struct pt_regs *regs)
 {
-	struct pt_regs *regs = dfr_arch_ftrace_regs(saved);
 	void *stack = __builtin_frame_address(0);
 	struct dfr_point *point;
 
-	preempt_disable_notrace();
 	hash_for_each_possible_rcu_notrace(dfr_entries, point, by_address, ip) {
 		struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 		struct dfr_frame *frame;
@@ -81,9 +78,34 @@ static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
 		}
 		frame = cpu->frames;
 		dfr_frame_enter(cpu, frame, stack);
-		dfr_run_half(frame, point, stp_probe_type_kprobe, regs, ip);
-		dfr_frame_leave(frame);
+		dfr_take_hit(frame, point, stp_probe_type_kprobe, regs, ip);
 	}
+	preempt_enable_notrace();
+}
+
+/* Any context.  Most points have their bucket to themselves. */
+static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
+				  struct ftrace_ops *ops,
+				  struct ftrace_regs *saved)
+{
+	struct pt_regs *regs = dfr_arch_ftrace_regs(saved);
+	void *stack = (void *)current_stack_pointer;
+	struct hlist_node *first;
+	struct dfr_point *point;
+	struct dfr_frame *frame;
+	struct dfr_cpu *cpu;
+
+	preempt_disable_notrace();
+	first = rcu_dereference_raw_check(hlist_first_rcu(
+		&dfr_entries[hash_min(ip, HASH_BITS(dfr_entries))]));
+	point = hlist_entry(first, struct dfr_point, by_address);
+	cpu = this_cpu_read(dfr_this_cpu);
+	if (unlikely(!first || point->address != ip || READ_ONCE(first->next) ||
+		     !dfr_way_is_clear(cpu, stack)))
+		return dfr_on_ftrace_each(ip, regs);
+	frame = cpu->frame;
+	dfr_frame_enter(cpu, frame, stack);
+	dfr_take_hit(frame, point, stp_probe_type_kprobe, regs, ip);
 	preempt_enable_notrace();
 }
 

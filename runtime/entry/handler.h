@@ -91,6 +91,17 @@ static noinline void dfr_handler_end_slow(struct context *c)
 	_stp_print_flush();
 }
 
+/*
+ * These hold already, but for a half on our own way in.  Set here, they let the
+ * compiler fold the handler's first tests, and find its callees' locals.
+ */
+static __always_inline bool dfr_handler_begin(struct context *c)
+{
+	c->nesting = -1;
+	c->locked = 0;
+	return true;
+}
+
 /* Every handler ends in a flush of the print buffer. */
 static __always_inline void dfr_handler_end(struct context *c)
 {

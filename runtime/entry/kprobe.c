@@ -72,8 +72,6 @@ static __always_inline void dfr_run_half(struct dfr_frame *frame,
 
 	frame->point = point;
 	/* What the handler reads before dfr_hit_begin() has set the rest. */
-	c->locked = 0;
-	c->nesting = -1;
 	dfr_fill_budget(c);
 	c->aborted = 0;
 	c->probe_point = point->pp;
@@ -83,6 +81,30 @@ static __always_inline void dfr_run_half(struct dfr_frame *frame,
 	SET_REG_IP(regs, ip);
 	point->handler(c);
 	SET_REG_IP(regs, real_ip);
+}
+
+static noinline void dfr_run_metered(struct dfr_frame *frame,
+				     struct dfr_point *point,
+				     enum stp_probe_type type,
+				     struct pt_regs *regs, unsigned long ip)
+{
+	if (!dfr_meter_begin(frame, point))
+		return;
+	dfr_run_half(frame, point, type, regs, ip);
+	dfr_meter_end(frame);
+}
+
+/* The way is clear, and the first frame is entered.  This leaves it. */
+static __always_inline void dfr_take_hit(struct dfr_frame *frame,
+					 struct dfr_point *point,
+					 enum stp_probe_type type,
+					 struct pt_regs *regs, unsigned long ip)
+{
+	if (unlikely(dfr_metering))
+		dfr_run_metered(frame, point, type, regs, ip);
+	else
+		dfr_run_half(frame, point, type, regs, ip);
+	dfr_frame_leave(frame);
 }
 
 /* Any context.  The kernel calls it with preemption off. */
@@ -98,9 +120,8 @@ static int dfr_enter_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 	frame = cpu->frames;
 	dfr_frame_enter(cpu, frame, stack);
 	/* A breakpoint leaves the address of the byte after it. */
-	dfr_run_half(frame, point, stp_probe_type_kprobe, regs,
+	dfr_take_hit(frame, point, stp_probe_type_kprobe, regs,
 		     (unsigned long)kprobe->addr);
-	dfr_frame_leave(frame);
 	return 0;
 }
 

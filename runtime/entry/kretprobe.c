@@ -43,9 +43,8 @@ static int dfr_on_return(struct kretprobe_instance *instance,
 	dfr_frame_enter(cpu, frame, stack);
 	frame->context.ips.krp.pi = instance;
 	frame->context.ips.krp.pi_longs = kprobe->saved_longs;
-	dfr_run_half(frame, dfr_point_of(kprobe), stp_probe_type_kretprobe,
+	dfr_take_hit(frame, dfr_point_of(kprobe), stp_probe_type_kretprobe,
 		     regs, (unsigned long)_stp_ret_addr_r(instance));
-	dfr_frame_leave(frame);
 	return 0;
 }
 

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Taking the locks of a handler's globals.  Any context, with preemption off. */
+/* The locks of the globals of a half or an inline probe.  Any context, with preemption off. */
 #ifndef DFR_ENTRY_LOCKS_H
 #define DFR_ENTRY_LOCKS_H
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
+#include "deferred/queue/parked.h"
 #include "deferred/record/view.h"
 
 /* There the stock locks are plain spin locks. */
@@ -13,20 +14,18 @@
 static bool dfr_holds(const struct context *holder,
 		      const struct stp_probe_lock *wanted)
 {
-	unsigned int i;
-
-	for (i = 0; i < holder->dfr_lock_count; i++)
-		if (holder->dfr_locks[i].lock == wanted->lock &&
-		    (DFR_READERS_EXCLUDE || holder->dfr_locks[i].write_p ||
-		     wanted->write_p))
-			return true;
-	return false;
+	return dfr_clashes(holder->dfr_locks, holder->dfr_lock_count, wanted,
+			   DFR_READERS_EXCLUDE);
 }
 
 /* Whether the code that a handler in this frame interrupts holds the lock. */
 static bool dfr_held_beneath(const struct dfr_frame *frame,
 			     const struct stp_probe_lock *wanted)
 {
+	const struct dfr_replay *body = frame->cpu ? frame->cpu->body : NULL;
+
+	if (body && dfr_holds(body->worker->context, wanted))
+		return true;
 	while ((frame = frame->outer))
 		if (dfr_holds(&frame->context, wanted))
 			return true;
@@ -47,12 +46,6 @@ static bool dfr_wait_is_hopeless(const struct dfr_frame *frame,
 		return true;
 	}
 	return false;
-}
-
-static __always_inline bool dfr_try_lock(const struct stp_probe_lock *lock)
-{
-	return lock->write_p ? stp_write_trylock(lock->lock) :
-			       stp_read_trylock(lock->lock);
 }
 
 /*
@@ -88,15 +81,18 @@ static bool dfr_take_locks(const struct dfr_frame *frame,
 	return stp_lock_probe(locks, count);
 }
 
-/* An interrupt must see the list before the count, and both in time. */
-static __always_inline void dfr_note_locks(struct context *c,
-					   const struct stp_probe_lock *locks,
-					   unsigned int count)
+/*
+ * The plan lets no body park a lock that we may need.  Were it wrong, the hit would
+ * be lost, and the global left whole.
+ */
+static bool dfr_back_off(const struct stp_probe_lock *locks, unsigned int count)
 {
-	c->dfr_locks = locks;
-	barrier();
-	WRITE_ONCE(c->dfr_lock_count, count);
-	barrier();
+	if (!atomic_read(&dfr_parked_bodies) ||
+	    !dfr_are_parked(locks, count, NULL))
+		return false;
+	stp_unlock_probe(locks, count);
+	atomic_inc(skipped_count());
+	return true;
 }
 
 static noinline unsigned int dfr_lock_slow(struct context *c,
@@ -115,15 +111,13 @@ static noinline unsigned int dfr_lock_slow(struct context *c,
 		return 0;
 	}
 	dfr_note_locks(c, locks, count);
-	if (likely(dfr_take_locks(c->dfr_body ? NULL : frame, locks, count)))
+	if (likely(dfr_take_locks(frame, locks, count)) &&
+	    !dfr_back_off(locks, count))
 		return 1;
 	WRITE_ONCE(c->dfr_lock_count, 0);
-	if (c->dfr_half)
-		c->dfr_half->state = DFR_LOCKED_OUT;
-	else if (c->dfr_body)
-		c->dfr_body->locked_out = true;
-	else
+	if (!c->dfr_half)
 		return 0;
+	c->dfr_half->state = DFR_LOCKED_OUT;
 	/* It is in our accounts, and must not end the session by MAXSKIPPED. */
 	atomic_dec(skipped_count());
 	return 0;
@@ -136,8 +130,11 @@ static __always_inline unsigned int dfr_lock(struct context *c,
 {
 	if (count == 1) {
 		dfr_note_locks(c, locks, count);
-		if (likely(dfr_try_lock(locks)))
-			return 1;
+		if (likely(dfr_try_lock(locks))) {
+			if (likely(!atomic_read(&dfr_parked_bodies)))
+				return 1;
+			stp_unlock_probe(locks, count);
+		}
 	}
 	return dfr_lock_slow(c, locks, count);
 }

@@ -5,6 +5,8 @@
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
+#include "deferred/queue/workers.h"
+#include "deferred/record/view.h"
 
 /*
  * An ordinary probe has taken the stock context.  It takes a frame too, so that the
@@ -47,13 +49,16 @@ static bool dfr_is_own_hit(const void *stack)
 	return own;
 }
 
-/* In a handler.  A body runs on the stock context. */
+/* In a handler. */
 static struct context *dfr_running_context(void)
 {
 	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 	struct dfr_frame *frame = cpu ? cpu->frame->outer : NULL;
+	const struct dfr_replay *body = dfr_running_body();
 
-	if (!frame || cpu->frame == cpu->ordinary || dfr_running_body())
+	if (body)
+		return body->worker->context;
+	if (!frame || cpu->frame == cpu->ordinary)
 		return _stp_runtime_get_context();
 	return &frame->context;
 }

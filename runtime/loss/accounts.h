@@ -20,6 +20,7 @@ enum dfr_cause {
 	DFR_LOW_STACK,
 	DFR_REENTRANCY,
 	DFR_TOO_LARGE,
+	DFR_OVER_BUDGET,
 	DFR_CAUSES
 };
 
@@ -77,6 +78,8 @@ static const struct {
 			     "an inline probe fired during another handler; add .deferred to it" },
 	[DFR_TOO_LARGE] = { "too-large",
 			    "the deferred record is too large; read less in loops, or raise -DDEFERRED_MAXRECORD" },
+	[DFR_OVER_BUDGET] = { "budget",
+			      "tracing had used its share of a CPU; raise --deferred-budget, or probe something rarer" },
 };
 
 /* User stacks that went on beyond their copy; addresses with no mapping kept. */
@@ -89,6 +92,8 @@ static atomic_long_t dfr_early_requests;
 
 /* Set when the module has kprobes; counts what the kernel has turned away. */
 static void (*dfr_collect_kprobe_misses)(void);
+/* Likewise.  Whether there are any to count. */
+static bool (*dfr_kprobes_were_missed)(void);
 
 /*
  * The counts are exact.  Racing callers may leave the time span a little off.

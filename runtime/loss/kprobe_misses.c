@@ -49,6 +49,24 @@ static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
 			       cause, count);
 }
 
+/* Any context. */
+static bool dfr_kprobes_missed(void)
+{
+	const struct stap_kprobe_probe *kprobe;
+
+	dfr_for_each_registered(kprobe) {
+		const struct dfr_point *point = dfr_point_of(kprobe);
+
+		if (READ_ONCE(kprobe->kprobe->u.kp.nmissed) !=
+			    READ_ONCE(point->kprobe_misses) ||
+		    (kprobe->return_p &&
+		     READ_ONCE(kprobe->kprobe->u.krp.nmissed) !=
+			     READ_ONCE(point->kretprobe_misses)))
+			return true;
+	}
+	return false;
+}
+
 /* Process context.  The kernel's counters are plain integers, so only read. */
 static void dfr_kprobes_collect(void)
 {

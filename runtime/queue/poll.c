@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Looks every DFR_PACE whether a hit has called a sleeping worker.  The stock
+ * Looks every DFR_PACE whether a worker is due, or a hit has called it.  The stock
  * transport has a timer that ticks as often; ours is on the worker's CPU, so that
  * no real-time task elsewhere can hold it up.
  */
@@ -12,6 +12,8 @@
 #include "deferred/base/frame.h"
 #include "deferred/base/phase.h"
 #include "deferred/base/settings.c"
+#include "deferred/loss/accounts.h"
+#include "deferred/loss/budget.h"
 #include "deferred/stap/compat/pace.h"
 #include "wake.c"
 #include "workers.h"
@@ -21,7 +23,11 @@
 #define STP_TIMER_DELETE_SYNC del_timer_sync
 #endif
 
+#define DFR_MISS_INTERVAL (HZ / 10)
+
 static struct timer_list dfr_poll_timer;
+/* The kernel has turned away hits that the first worker is to count. */
+static bool dfr_misses_due;
 
 static void dfr_poll_again(void)
 {
@@ -37,14 +43,42 @@ static void dfr_poll_again(void)
 	dfr_own_end(frame);
 }
 
+static void dfr_look_for_misses(void)
+{
+	static unsigned long looked;
+	bool (*were_missed)(void) = smp_load_acquire(&dfr_kprobes_were_missed);
+
+	if (!were_missed || dfr_recorder ||
+	    jiffies - looked < DFR_MISS_INTERVAL)
+		return;
+	looked = jiffies;
+	if (!were_missed())
+		return;
+	WRITE_ONCE(dfr_misses_due, true);
+	dfr_schedule(dfr_workers);
+}
+
 static void dfr_poll(struct timer_list *timer)
 {
-	unsigned int i;
+	struct dfr_worker *worker;
+	struct dfr_frame *frame;
+	bool waits = false;
 
-	for (i = 0; i < dfr_worker_count; i++)
-		if (READ_ONCE(dfr_workers[i].called) &&
-		    xchg(&dfr_workers[i].called, 0))
-			dfr_schedule(&dfr_workers[i], 0);
+	dfr_for_each_thread(worker) waits |= READ_ONCE(worker->out_of_credit);
+	if (deferred_budget) {
+		frame = dfr_own_begin();
+		dfr_budget_tick(waits);
+		dfr_own_end(frame);
+	}
+	dfr_for_each_thread(worker)
+	{
+		unsigned long due = READ_ONCE(worker->due);
+
+		if ((READ_ONCE(worker->called) && xchg(&worker->called, 0)) ||
+		    (due && time_after_eq(jiffies, due)))
+			dfr_schedule(worker);
+	}
+	dfr_look_for_misses();
 	dfr_refresh_conditions();
 	dfr_poll_again();
 }
@@ -53,6 +87,13 @@ static void dfr_poll(struct timer_list *timer)
 static void dfr_poll_start(void)
 {
 	timer_setup(&dfr_poll_timer, dfr_poll, 0);
+	dfr_poll_again();
+}
+
+/* Process context.  On PREEMPT_RT it starves along with the worker. */
+static void dfr_poll_follow(void)
+{
+	STP_TIMER_DELETE_SYNC(&dfr_poll_timer);
 	dfr_poll_again();
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Waking the worker.  A hit may be inside the scheduler or the workqueue code,
+ * Waking the worker.  A hit may be inside the scheduler,
  * so it only leaves a call, which poll.c finds within a jiffy.  When that is not
- * soon enough it raises an irq_work, and that queues the work item.
+ * soon enough it raises an irq_work, and that wakes the thread.
  *
  *   hit                           worker
  *
@@ -20,6 +20,8 @@
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
+#include "deferred/base/phase.h"
+#include "deferred/stap/compat/pace.h"
 #include "workers.h"
 
 /* What the worker wants from the next hit on a CPU. */
@@ -33,21 +35,38 @@ enum dfr_attention {
 /* How long hits by the reader wait when nothing else happens. */
 #define DFR_DOZE HZ
 
+/* In a frame, and not in NMI. */
+static void dfr_rouse(struct dfr_worker *worker)
+{
+	/* Releases the reason to the xchg() in dfr_thread(). */
+	smp_store_release(&worker->woken, 1);
+	wake_up_process(worker->task);
+}
+
 /* Any context but NMI. */
-static void dfr_schedule(struct dfr_worker *worker, unsigned long delay)
+static void dfr_schedule(struct dfr_worker *worker)
 {
 	struct dfr_frame *frame = dfr_own_begin();
-	int cpu = READ_ONCE(worker->home);
 
-	/* Preemption is off, so a CPU that we see online stays so. */
-	if (!cpu_online(cpu))
-		cpu = cpumask_first(cpu_online_mask);
-	/* A long wait must not put off a sooner run, nor keep one from being set. */
-	if (delay > 1)
-		queue_delayed_work_on(cpu, dfr_queue, &worker->work, delay);
-	else
-		mod_delayed_work_on(cpu, dfr_queue, &worker->work, delay);
+	dfr_rouse(worker);
 	dfr_own_end(frame);
+}
+
+/* Any context.  A long wait must not put off a sooner run. */
+static inline void dfr_doze(struct dfr_worker *worker)
+{
+	cmpxchg(&worker->due, 0, (jiffies + DFR_DOZE) ?: 1);
+}
+
+/* The worker itself asks for another run.  The poll timer is gone at exit. */
+static void dfr_run_again(struct dfr_worker *worker, unsigned long delay)
+{
+	if (!delay)
+		WRITE_ONCE(worker->woken, 1);
+	else if (delay < DFR_PACE || READ_ONCE(dfr_draining))
+		worker->nap = delay;
+	else
+		WRITE_ONCE(worker->due, (jiffies + delay) ?: 1);
 }
 
 /*
@@ -64,13 +83,17 @@ static void dfr_refresh_conditions(void)
 
 static void dfr_wake_now(struct irq_work *work)
 {
-	dfr_schedule(container_of(work, struct dfr_cpu, wake)->worker, 0);
-}
+	struct dfr_cpu *cpu = container_of(work, struct dfr_cpu, wake);
+	struct dfr_frame *frame = dfr_own_begin();
 
-static void dfr_wake_later(struct irq_work *work)
-{
-	dfr_schedule(container_of(work, struct dfr_cpu, wake_later)->worker,
-		     DFR_DOZE);
+	dfr_rouse(cpu->worker);
+	if (READ_ONCE(dfr_rescue_sleeps) &&
+	    (cpu->lanes[DFR_LANE_MAIN].crowded ||
+	     cpu->lanes[DFR_LANE_NESTED].crowded)) {
+		WRITE_ONCE(dfr_rescue_sleeps, false);
+		queue_work(dfr_rescue_queue, &dfr_rescue_work);
+	}
+	dfr_own_end(frame);
 }
 
 /*
@@ -98,9 +121,9 @@ static noinline void dfr_attend_slow(struct dfr_cpu *cpu)
 	if (!dfr_in_reader()) {
 		if (xchg(&cpu->attention, DFR_NOTICED) >= DFR_DOZING)
 			WRITE_ONCE(cpu->worker->called, 1);
-	} else if (dfr_can_wake() && cmpxchg(&cpu->attention, DFR_ASLEEP,
-					     DFR_DOZING) == DFR_ASLEEP) {
-		irq_work_queue(&cpu->wake_later);
+	} else if (cmpxchg(&cpu->attention, DFR_ASLEEP, DFR_DOZING) ==
+		   DFR_ASLEEP) {
+		dfr_doze(cpu->worker);
 	}
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The readers of the rings: one, or one for each CPU. */
+/* The threads that read the rings: one worker, or one for each CPU, and helpers. */
 #ifndef DFR_QUEUE_WORKERS_H
 #define DFR_QUEUE_WORKERS_H
 
@@ -24,11 +24,35 @@ struct dfr_watchdog {
 };
 
 struct dfr_worker {
-	struct delayed_work work;
-	struct dfr_merge merge;
+	struct task_struct *task;
+	int woken;	   /* it is to run now */
+	unsigned long due; /* or at this jiffy, if that is not zero */
+	long nap; /* or after these jiffies, where the poll timer will not do */
+	int called; /* by a hit, while it slept */
+
 	int home; /* the CPU that it runs on, and whose relay buffer it fills */
-	int first_home; /* where it returns, after hotplug has moved it */
-	int called;	/* by a hit, while it slept */
+	int chosen_home; /* where it returns, after hotplug has moved it */
+	int named_for;
+	unsigned long
+		last_seen; /* jiffies; when it last tried to hold its CPU */
+
+	/* See replay/hold.c. */
+	struct dfr_frame *frame;
+	const void *stack;	 /* above all that the thread calls */
+	int preempt_count;	 /* in a body that holds no lock */
+	struct context *stock;	 /* NULL unless it holds its CPU */
+	struct context *context; /* its bodies' */
+	char *text;
+	unsigned int text_length;
+	u64 held_at, spent; /* clock ticks */
+	bool out_of_credit;
+
+	/* See parked.h. */
+	const struct stp_probe_lock *parked;
+	unsigned int parked_count, parkings;
+
+	struct dfr_merge merge;
+	bool sharing; /* see replay/helpers.c */
 	bool unfinished;
 	unsigned long last_round; /* jiffies */
 	struct completion drained;
@@ -46,17 +70,34 @@ struct dfr_worker {
 
 	struct dfr_late_miss late_misses[8];
 	unsigned int late_miss_count;
+	struct mm_struct *adopted; /* until its record is released */
 
 	/* The flight recorder: a stamp, or zero while writers may overwrite. */
 	atomic64_t dump_until;
 
-	unsigned long runs, bodies;
+	unsigned long runs, bodies, moves, pauses;
 	u32 largest_payload;
 	u64 lag_sum, lag_max; /* clock ticks */
 };
 
+/* How long a worker goes on before it sees to other things. */
+#define DFR_SLICE DIV_ROUND_UP(HZ, 100)
+
+/* The workers, and then the helpers. */
 static struct dfr_worker *dfr_workers;
-static unsigned int dfr_worker_count;
-static struct workqueue_struct *dfr_queue;
+static unsigned int dfr_worker_count, dfr_thread_count;
+#define dfr_for_each_thread(worker)                                         \
+	for (worker = dfr_workers; worker < dfr_workers + dfr_thread_count; \
+	     worker++)
+
+static inline bool dfr_is_helper(const struct dfr_worker *worker)
+{
+	return worker >= dfr_workers + dfr_worker_count;
+}
+
+/* See replay/rescue.c.  The queue is NULL if there is nowhere to move to. */
+static struct workqueue_struct *dfr_rescue_queue;
+static struct work_struct dfr_rescue_work;
+static bool dfr_rescue_sleeps; /* a crowded ring is to wake it */
 
 #endif

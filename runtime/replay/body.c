@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Running one body: what the stock entry code does around a handler.  The
- * worker is pinned to a CPU that has a stock context.
+ * worker holds its CPU.
  */
 #ifndef DFR_REPLAY_BODY_C
 #define DFR_REPLAY_BODY_C
@@ -21,11 +21,10 @@
 #include "deferred/sink/stream.c"
 #include "deferred/stap/compat/context.h"
 #include "deferred/stap/compat/statement.h"
+#include "hold.c"
 #include "late.c"
+#include "pause.c"
 #include "watchdog.c"
-
-/* How often a body waits MAXTRYLOCK for an inline probe to release a global. */
-#define DFR_LOCK_ATTEMPTS 100
 
 /* By the number in their roles. */
 static struct dfr_point *dfr_bodies[DFR_BODIES];
@@ -84,62 +83,43 @@ static void dfr_call(const struct dfr_point *body, struct context *c)
 #endif
 }
 
-/*
- * Runs body as a handler of replay's point.  With no body, raises the record's fault.
- * May sleep afterwards, so that handlers in a row do not hold the CPU.
- */
+/* Runs body as a handler of replay's point.  With no body, raises the record's fault. */
 static void dfr_run_handler(struct dfr_worker *worker,
 			    const struct dfr_point *body,
 			    struct dfr_replay *replay)
 {
 	const struct dfr_point *point = replay->point;
-	struct dfr_frame *frame = dfr_own_begin();
-	struct dfr_cpu *here = dfr_cpus[raw_smp_processor_id()];
-	struct context *c = _stp_runtime_entryfn_get_context();
+	struct context *c = worker->context;
 
-	/* Its holders all run with preemption off, so it is free. */
-	replay->locked_out = !c;
-	if (likely(c)) {
-		dfr_context_reset(c, point);
-		c->dfr_body = replay;
-		here->body = replay;
-		dfr_watchdog_begin(&worker->watchdog, c);
-		if (likely(body))
-			dfr_call(body, c);
-		else if (replay->record.id & DFR_ID_FAILED)
-			dfr_find(c, DFR_LAST_READ, 0);
-		else
-			c->last_error =
-				"this SystemTap merged or removed a deferred body";
-		dfr_watchdog_end(&worker->watchdog);
-		if (unlikely(replay->output_lost))
-			dfr_log(raw_smp_processor_id())->len = 0;
-		if (DFR_BINARY && dfr_log(raw_smp_processor_id())->len)
-			dfr_stream_text(replay,
-					dfr_log(raw_smp_processor_id()));
-		here->body = NULL;
-		c->dfr_body = NULL;
-		if (unlikely(c->last_error)) {
-			dfr_watchdog_explain(&worker->watchdog, c);
-			dfr_report_error(c, point);
-		}
-		c->probe_point = NULL;
-		_stp_runtime_entryfn_put_context(c);
+	replay->locked_out = false;
+	dfr_context_reset(c, point);
+	c->dfr_body = replay;
+	worker->frame->cpu->body = replay;
+	dfr_watchdog_begin(&worker->watchdog, c);
+	if (likely(body))
+		dfr_call(body, c);
+	else if (replay->record.id & DFR_ID_FAILED)
+		dfr_find(c, DFR_LAST_READ, 0);
+	else
+		c->last_error =
+			"this SystemTap merged or removed a deferred body";
+	dfr_watchdog_watch(&worker->watchdog, NULL);
+	if (unlikely(replay->output_lost))
+		dfr_log(raw_smp_processor_id())->len = 0;
+	if (DFR_BINARY && dfr_log(raw_smp_processor_id())->len)
+		dfr_stream_text(replay, dfr_log(raw_smp_processor_id()));
+	worker->frame->cpu->body = NULL;
+	if (unlikely(c->last_error)) {
+		dfr_watchdog_explain(&worker->watchdog, c);
+		dfr_report_error(c, point);
 	}
-	dfr_own_end(frame);
-	if (need_resched())
-		cond_resched();
 }
 
 static u64 dfr_note_lag(struct dfr_worker *worker,
 			const struct dfr_record *record)
 {
-	/* The raw clock is a kernel function, which the script may probe. */
-	struct dfr_frame *frame = dfr_clock_cycles ? NULL : dfr_own_begin();
 	u64 lag = max_t(s64, dfr_clock() - record->stamp, 0);
 
-	if (!dfr_clock_cycles)
-		dfr_own_end(frame);
 	worker->bodies++;
 	worker->lag_sum += lag;
 	worker->lag_max = max(worker->lag_max, lag);
@@ -153,8 +133,7 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	const struct dfr_point *point = dfr_record_point(record);
 	const struct dfr_point *body = NULL;
 	struct dfr_replay replay;
-	struct mm_struct *mm;
-	int attempts = DFR_LOCK_ATTEMPTS;
+	struct mm_struct *mm = dfr_record_mm(record);
 
 	replay.record = *record;
 	replay.point = point;
@@ -172,16 +151,14 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 		body = dfr_bodies[point->shape->body];
 	}
 	replay.cursor = replay.tape;
-	mm = dfr_late_begin(worker, &replay);
+	if (unlikely(mm)) {
+		dfr_let_go(worker);
+		mm = dfr_late_begin(worker, &replay);
+		dfr_hold_again(worker);
+	}
 	replay.lag = dfr_note_lag(worker, record);
-	/*
-	 * A body is one function call, so it takes its locks before its first
-	 * statement, and running it again after a time-out repeats nothing.
-	 */
-	do {
-		dfr_run_handler(worker, body, &replay);
-	} while (unlikely(replay.locked_out) && --attempts);
-	dfr_late_end(mm);
+	dfr_run_handler(worker, body, &replay);
+	worker->adopted = mm;
 
 	if (unlikely(replay.locked_out || replay.output_lost)) {
 		dfr_count_lost_at(cpu, point,
@@ -197,17 +174,47 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 	return true;
 }
 
-/* Gives back what a record holds, whether or not its body ran. */
-static void dfr_release_record(const struct dfr_record *record)
+/* Gives back what a record holds, whether or not its body ran.  May sleep. */
+static void dfr_release_record(struct dfr_worker *worker,
+			       const struct dfr_record *record)
 {
 	struct dfr_point *point = dfr_record_point(record);
 	struct mm_struct *mm = dfr_record_mm(record);
 
-	if (mm)
+	if (unlikely(mm)) {
+		bool held = dfr_let_go(worker);
+
+		dfr_late_end(worker->adopted);
+		worker->adopted = NULL;
 		mmdrop(mm);
+		if (held)
+			dfr_hold_again(worker);
+	}
 	if (point->kind == DFR_TICK)
 		atomic_dec(&point->queued_ticks);
+	if (unlikely(record->size > worker->largest_payload))
+		worker->largest_payload = record->size;
 }
+
+/* The budget holds nothing back at exit. */
+static noinline bool dfr_lacks_credit(struct dfr_worker *worker)
+{
+	s64 spent = dfr_clock() - worker->held_at;
+
+	return worker->stock && !READ_ONCE(dfr_draining) &&
+	       spent >= atomic64_read(&dfr_credit);
+}
+
+/* Between bodies: whether the slice is over. */
+static __always_inline bool dfr_must_stop(struct dfr_worker *worker,
+					  unsigned long deadline)
+{
+	return need_resched() || time_after(jiffies, deadline) ||
+	       (deferred_budget && dfr_lacks_credit(worker));
+}
+
+DFR_INLINE(field);
+DFR_INLINE(cpu);
 
 static inline bool dfr_bodies_stopped(void)
 {

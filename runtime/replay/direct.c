@@ -7,7 +7,6 @@
 #define DFR_REPLAY_DIRECT_C
 
 #include "deferred/base/cpu.h"
-#include "deferred/base/frame.h"
 #include "deferred/base/point.h"
 #include "deferred/base/settings.c"
 #include "deferred/queue/workers.h"
@@ -30,14 +29,11 @@ static __always_inline bool dfr_is_direct(const struct dfr_record *record)
 	       shape->print && record->size == shape->size;
 }
 
-static noinline void dfr_introduce_own(struct dfr_encoder *e,
-				       const struct dfr_point *point,
-				       const struct dfr_task *task, u32 slot)
+static noinline void dfr_introduce_slow(struct dfr_encoder *e,
+					const struct dfr_point *point,
+					const struct dfr_task *task, u32 slot)
 {
-	struct dfr_frame *frame = dfr_own_begin();
-
 	dfr_introduce(e, point->shape->print, point, task, slot);
-	dfr_own_end(frame);
 }
 
 /*
@@ -58,13 +54,13 @@ dfr_pass_run(struct dfr_worker *worker, struct dfr_source *source, u64 until)
 	unsigned long count = 0;
 
 	if (unlikely(!e->keys[slot]))
-		dfr_introduce_own(e, point, dfr_task_of(shape, record), slot);
+		dfr_introduce_slow(e, point, dfr_task_of(shape, record), slot);
 	dfr_put_cpu(e, cpu->number);
 	do {
 		const struct dfr_task *task = dfr_task_of(shape, record);
 
 		if (unlikely(!dfr_is_same_task(e, task)))
-			dfr_introduce_own(e, point, task, slot);
+			dfr_introduce_slow(e, point, task, slot);
 		dfr_put_event(e, shape->print, slot, record->stamp, true,
 			      record->payload);
 		if (unlikely(deferred_stats | deferred_accounts))
@@ -73,14 +69,15 @@ dfr_pass_run(struct dfr_worker *worker, struct dfr_source *source, u64 until)
 		dfr_merge_consume(&worker->merge);
 		next = dfr_merge_peek(&worker->merge);
 	} while (next == source && record->id == id && record->size == size &&
-		 record->stamp <= until && !dfr_encoder_full(e));
+		 record->stamp <= until && !dfr_encoder_full(e) &&
+		 !need_resched());
 	cpu->accounts[point->index].run += count;
 	worker->largest_payload = max(worker->largest_payload, size);
 	return next;
 }
 
 /*
- * Worker, pinned.  Consumes such records up to a stamp, and at most a packet's
+ * Worker, held.  Consumes such records up to a stamp, and at most a packet's
  * worth; false if the first is none.  They hold nothing that must be released.
  */
 static noinline __attribute__((flatten)) bool
@@ -90,12 +87,10 @@ dfr_pass_on(struct dfr_worker *worker, struct dfr_source *source, u64 until)
 
 	while (source && source->record.stamp <= until &&
 	       dfr_is_direct(&source->record) &&
-	       !dfr_encoder_full(worker->encoder)) {
+	       !dfr_encoder_full(worker->encoder) && !need_resched()) {
 		source = dfr_pass_run(worker, source, until);
 		any = true;
 	}
-	if (any)
-		cond_resched();
 	return any;
 }
 

@@ -10,6 +10,7 @@
 #include <linux/module.h>
 
 #include "deferred/arch/arch.h"
+#include "deferred/base/yield.h"
 #include "deferred/queue/workers.h"
 #include "deferred/record/departed.h"
 #include "deferred/record/view.h"
@@ -106,6 +107,7 @@ static void dfr_add_frame(struct context *c, struct dfr_text *to,
 
 	if (to->used == MAXSTRINGLEN - 1)
 		return;
+	dfr_yield_point();
 	if (!process)
 		flags = dfr_symbol_flags(c, address, flags);
 	name = dfr_name_of(c, process, address, flags);

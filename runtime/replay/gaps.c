@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Tells probe deferred.lost, and the binary stream, of losses.  Worker, pinned. */
+/* Tells probe deferred.lost, and the binary stream, of losses.  Worker, held. */
 #ifndef DFR_REPLAY_GAPS_C
 #define DFR_REPLAY_GAPS_C
 
@@ -31,9 +31,6 @@ static void dfr_announce(struct dfr_worker *worker, struct dfr_cpu *cpu,
 		if (handler->kind != DFR_LOSS_HANDLER)
 			continue;
 		dfr_run_handler(worker, handler, &replay);
-		/*
-		 * It may have done part of its work, so it cannot be run again.
-		 */
 		if (replay.locked_out)
 			atomic_inc(skipped_count());
 	}
@@ -103,6 +100,10 @@ static u64 dfr_announce_gaps(struct dfr_worker *worker, u64 before)
 		for (point = 0; point < dfr_point_count; point++) {
 			u64 start = dfr_gap_start(&cpu->accounts[point]);
 
+			if (need_resched() && dfr_let_go(worker)) {
+				schedule();
+				dfr_hold_again(worker);
+			}
 			if (start < before)
 				dfr_announce_point(worker, cpu,
 						   &dfr_points[point]);

@@ -157,7 +157,7 @@ static struct mm_struct *dfr_late_begin(struct dfr_worker *worker,
 	bool waited, came = true;
 	const u8 *at;
 
-	if (likely(!mm) || !mmget_not_zero(mm))
+	if (!mmget_not_zero(mm))
 		return NULL;
 	kthread_use_mm(mm);
 	waited = dfr_has_waited(worker, mm, replay->record.stamp);
@@ -176,7 +176,7 @@ static struct mm_struct *dfr_late_begin(struct dfr_worker *worker,
 
 static void dfr_late_end(struct mm_struct *mm)
 {
-	if (likely(!mm))
+	if (!mm)
 		return;
 	kthread_unuse_mm(mm);
 	/* The last user tears it down, which takes long and may close files. */

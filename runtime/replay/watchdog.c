@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Bounds the time of a body, which runs with preemption off.  Its budget of
+ * Bounds the time for which a body runs.  Its budget of
  * statements does not, since one statement may sort an array.
  *
  * A timer ticks on the worker's CPU from the first body of a slice to the end
@@ -15,7 +15,6 @@
 
 #include <linux/hrtimer.h>
 
-#include "deferred/base/frame.h"
 #include "deferred/base/settings.c"
 #include "deferred/queue/workers.h"
 #include "deferred/stap/compat/budget.h"
@@ -38,7 +37,7 @@ static inline bool dfr_watchdog_expired(const struct dfr_watchdog *watchdog)
 	return READ_ONCE(watchdog->ticks) > DFR_WATCHDOG_TICKS;
 }
 
-/* Interrupt, on the body's CPU. */
+/* Interrupt, on the CPU where the slice began. */
 static enum hrtimer_restart dfr_watchdog_tick(struct hrtimer *timer)
 {
 	struct dfr_watchdog *watchdog =
@@ -63,7 +62,14 @@ static void dfr_watchdog_init(struct dfr_watchdog *watchdog)
 			  DFR_WATCHDOG_MODE);
 }
 
-/* Worker, pinned until dfr_watchdog_stop(), and in a frame of its own. */
+/* Worker.  Ticks count only while there is a context to watch. */
+static inline void dfr_watchdog_watch(struct dfr_watchdog *watchdog,
+				      struct context *c)
+{
+	WRITE_ONCE(watchdog->context, c);
+}
+
+/* Worker, held. */
 static inline void dfr_watchdog_begin(struct dfr_watchdog *watchdog,
 				      struct context *c)
 {
@@ -74,12 +80,7 @@ static inline void dfr_watchdog_begin(struct dfr_watchdog *watchdog,
 	}
 	WRITE_ONCE(watchdog->ticks, 0);
 	barrier();
-	WRITE_ONCE(watchdog->context, c);
-}
-
-static inline void dfr_watchdog_end(struct dfr_watchdog *watchdog)
-{
-	WRITE_ONCE(watchdog->context, NULL);
+	dfr_watchdog_watch(watchdog, c);
 }
 
 /* For a body that has ended in an error: stap would blame MAXACTION. */
@@ -91,16 +92,11 @@ static void dfr_watchdog_explain(const struct dfr_watchdog *watchdog,
 			"the deferred body held its CPU for too long (do less for each hit, or raise -DDEFERRED_MAXTIME_MS)";
 }
 
-/* Worker, still pinned, at the end of a slice. */
+/* Worker, still held, at the end of a slice. */
 static void dfr_watchdog_stop(struct dfr_watchdog *watchdog)
 {
-	struct dfr_frame *frame;
-
-	if (!watchdog->armed)
-		return;
-	frame = dfr_own_begin();
-	hrtimer_cancel(&watchdog->timer);
-	dfr_own_end(frame);
+	if (watchdog->armed)
+		hrtimer_cancel(&watchdog->timer);
 	watchdog->armed = false;
 }
 

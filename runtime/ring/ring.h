@@ -176,6 +176,14 @@ static inline u32 dfr_ring_head(struct dfr_ring *ring)
 	return smp_load_acquire(&ring->head); /* C */
 }
 
+/* Anyone, for a hint.  It holds from well before the writer says so. */
+static inline bool dfr_ring_is_crowded(const struct dfr_ring *ring)
+{
+	u32 tail = READ_ONCE(ring->tail);
+
+	return READ_ONCE(ring->head) - tail >= ring->mask / 4;
+}
+
 /* Reader.  Decodes the oldest record; the ring must hold one. */
 static inline void dfr_ring_peek(const struct dfr_ring *ring,
 				 const struct dfr_tag *tags,

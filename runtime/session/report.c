@@ -9,6 +9,7 @@
 #include "deferred/base/point.h"
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
+#include "deferred/loss/budget.h"
 #include "deferred/queue/workers.h"
 #include "deferred/record/departed.h"
 #include "deferred/ring/ring.h"
@@ -157,7 +158,8 @@ static void dfr_say_workers(void)
 	struct dfr_worker *worker, *end = dfr_workers + dfr_worker_count;
 	unsigned int i, rows = 0;
 
-	for (worker = dfr_workers; worker < end; worker++) {
+	dfr_for_each_thread(worker)
+	{
 		runs += worker->runs;
 		bodies += worker->bodies;
 		lag_sum += worker->lag_sum;
@@ -181,6 +183,33 @@ static void dfr_say_workers(void)
 	}
 }
 
+/* In hundredths of a percent of one CPU. */
+static unsigned int dfr_share_of(u64 ticks)
+{
+	return mul_u64_u64_div_u64(ticks, 10000, dfr_clock() - dfr_clock_start);
+}
+
+static void dfr_say_shares(void)
+{
+	unsigned int halves = dfr_share_of(dfr_halves_spent()), bodies,
+		     rows = 0;
+	const struct dfr_worker *worker;
+	u64 spent = 0;
+
+	dfr_for_each_thread(worker)
+	{
+		spent += worker->spent;
+		if (worker->bodies && rows++ < DFR_MAX_ROWS / 4)
+			dfr_say("%s on CPU %d: %lu bodies, moved %lu times, paused %lu times",
+				dfr_is_helper(worker) ? "helper" : "worker",
+				worker->home, worker->bodies, worker->moves,
+				worker->pauses);
+	}
+	bodies = dfr_share_of(spent);
+	dfr_say("share of one CPU: halves %u.%02u%%, bodies %u.%02u%%",
+		halves / 100, halves % 100, bodies / 100, bodies % 100);
+}
+
 static void dfr_say_entries(void)
 {
 	unsigned int i, count = 0;
@@ -196,7 +225,7 @@ static u32 dfr_largest_record(void)
 	u32 largest = 0;
 	unsigned int i;
 
-	for (i = 0; i < dfr_worker_count; i++)
+	for (i = 0; i < dfr_thread_count; i++)
 		if (dfr_workers[i].bodies || dfr_workers[i].largest_payload)
 			largest = max_t(u32, largest,
 					dfr_workers[i].largest_payload +
@@ -400,6 +429,7 @@ static void dfr_report(enum dfr_give_up unread)
 		total.unrun[DFR_BACKLOG], total.unrun[DFR_ABANDONED],
 		total.unrun[DFR_OVERWRITTEN], total.unrun[DFR_COALESCED]);
 	dfr_say_workers();
+	dfr_say_shares();
 	dfr_say_entries();
 }
 

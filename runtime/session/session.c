@@ -22,6 +22,7 @@
 #include "deferred/sink/packet.h"
 #include "deferred/sink/reader.c"
 #include "deferred/stap/compat/exit_thread.h"
+#include "deferred/stap/compat/merged.h"
 #include "deferred/stap/compat/one_buffer.h"
 #include "deferred/stap/compat/reader_cpu.h"
 #include "memory.c"
@@ -36,7 +37,8 @@ static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 	struct dfr_point *point = &dfr_points[index];
 
 	point->index = index;
-	point->pp = pp;
+	point->own_pp = dfr_plain_name(pp);
+	point->pp = point->own_pp ?: pp;
 	point->handler = handler;
 	point->tag = DFR_TAG_LONG;
 	point->role = role;
@@ -83,6 +85,7 @@ static int dfr_session_start(unsigned int count)
 	rc = dfr_settings_read() ?: dfr_clock_init();
 	if (rc)
 		return rc;
+	dfr_budget_init();
 	dfr_point_count = count;
 	if (dfr_memory_alloc(dfr_assign_tags())) {
 		_stp_error(
@@ -118,10 +121,8 @@ static void dfr_session_close(void)
 		WRITE_ONCE(per_cpu(dfr_this_cpu, i), NULL);
 	synchronize_rcu();
 	dfr_poll_stop();
-	dfr_for_each_cpu(cpu, i) {
+	dfr_for_each_cpu(cpu, i)
 		irq_work_sync(&cpu->wake);
-		irq_work_sync(&cpu->wake_later);
-	}
 }
 
 /*
@@ -134,27 +135,29 @@ static void dfr_avoid_new_cpus(void)
 	int cpu;
 
 	for_each_online_cpu(cpu)
-		if (dfr_can_host(cpu))
+		if (dfr_can_host(cpu) && !dfr_reader_is_away(cpu))
 			cpumask_set_cpu(cpu, &usable);
 	if (!cpumask_subset(cpu_online_mask, &usable))
 		set_cpus_allowed_ptr(current, &usable);
 }
 
-/* The session is closed.  Afterwards no worker is queued or running. */
+/* The session is closed.  Afterwards the workers are gone. */
 static void dfr_empty_rings(void)
 {
 	unsigned int i;
 
 	smp_store_release(&dfr_draining, true);
 	for (i = 0; i < dfr_worker_count; i++)
-		dfr_schedule(&dfr_workers[i], 0);
+		dfr_schedule(&dfr_workers[i]);
+	if (dfr_rescue_queue)
+		queue_work(dfr_rescue_queue, &dfr_rescue_work);
 	for (i = 0; i < dfr_worker_count; i++) {
 		if (wait_for_completion_killable(&dfr_workers[i].drained)) {
 			dfr_abandon(DFR_READER_GONE);
 			wait_for_completion(&dfr_workers[i].drained);
 		}
-		cancel_delayed_work_sync(&dfr_workers[i].work);
 	}
+	dfr_threads_stop();
 }
 
 /* After the last hit and before the end probes. */
@@ -170,7 +173,9 @@ static void dfr_session_drain(void)
 	dfr_empty_rings();
 	/* SystemTap 5 flushes only a queue of its own. */
 	cancel_work_sync(&module_refresher_work);
-	if (!dfr_can_host(dfr_workers->home) || !dfr_visit(dfr_workers->home))
+	if (!dfr_can_host(dfr_workers->home) ||
+	    dfr_reader_is_away(dfr_workers->home) ||
+	    !dfr_visit(dfr_workers->home))
 		dfr_avoid_new_cpus();
 	/* The end probes cannot wait, so give them the whole relay. */
 	dfr_abandon(dfr_output_wait());
@@ -179,6 +184,8 @@ static void dfr_session_drain(void)
 /* After the end probes, or after a start that failed. */
 static void dfr_session_end(void)
 {
+	unsigned int i;
+
 	dfr_control_release();
 	if (dfr_open) {
 		/* Task probes fire during the start, and records hold on to mms. */
@@ -195,6 +202,8 @@ static void dfr_session_end(void)
 	dfr_reader_unwatch();
 	dfr_mappings_free();
 	dfr_memory_free();
+	for (i = 0; i < STP_PROBE_COUNT; i++)
+		kfree(dfr_points[i].own_pp);
 }
 
 #endif

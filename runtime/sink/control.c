@@ -6,7 +6,6 @@
 #ifndef DFR_SINK_CONTROL_C
 #define DFR_SINK_CONTROL_C
 
-#include "deferred/base/frame.h"
 #include "deferred/base/phase.h"
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
@@ -18,11 +17,9 @@
 /* With the accounts in either form, half of the pool. */
 static void *dfr_spare_messages[STP_DEFAULT_BUFFERS / 2];
 
+/* Worker, held, which keeps ordinary probes out of the lock. */
 static noinline unsigned int dfr_control_backlog(void)
 {
-	struct dfr_frame *frame = dfr_own_begin();
-	/* Keeps ordinary probes, which may send, out of the lock. */
-	struct context *c = _stp_runtime_entryfn_get_context();
 	struct list_head *message;
 	unsigned int count = 0;
 	unsigned long flags;
@@ -31,8 +28,6 @@ static noinline unsigned int dfr_control_backlog(void)
 	list_for_each(message, &_stp_ctl_ready_q)
 		count++;
 	stp_spin_unlock_irqrestore(&_stp_ctl_ready_lock, flags);
-	_stp_runtime_entryfn_put_context(c);
-	dfr_own_end(frame);
 	return count;
 }
 
@@ -42,12 +37,16 @@ static noinline unsigned int dfr_control_backlog(void)
  */
 static bool dfr_control_ready(void)
 {
-	if (likely(list_empty(&_stp_ctl_ready_q)) || READ_ONCE(dfr_draining) ||
-	    !dfr_reader_attached() ||
-	    dfr_control_backlog() < STP_DEFAULT_BUFFERS / 4)
-		return true;
-	wake_up_interruptible(&_stp_ctl_wq);
-	return false;
+	return likely(list_empty(&_stp_ctl_ready_q)) ||
+	       READ_ONCE(dfr_draining) || !dfr_reader_attached() ||
+	       dfr_control_backlog() < STP_DEFAULT_BUFFERS / 4;
+}
+
+/* Process context. */
+static void dfr_control_nudge(void)
+{
+	if (!list_empty(&_stp_ctl_ready_q))
+		wake_up_interruptible(&_stp_ctl_wq);
 }
 
 /* So that no flood of the script's own warnings can hide a loss. */

@@ -61,8 +61,8 @@ static __always_inline int dfr_digits(u64 *value, int base,
 }
 
 /* Gives what number_size() does.  Any context. */
-static inline int dfr_number_size(u64 value, int base, int width, int precision,
-				  enum print_flag flags)
+static __always_inline int dfr_number_size(u64 value, int base, int width,
+					   int precision, enum print_flag flags)
 {
 	int digits, before;
 
@@ -71,6 +71,17 @@ static inline int dfr_number_size(u64 value, int base, int width, int precision,
 	digits = dfr_digits(&value, base, flags, &before);
 	return max(width, before + max(precision, digits));
 }
+
+/* clang-format off */
+#define DFR_TEN_PAIRS(tens) \
+	{ tens, '0' }, { tens, '1' }, { tens, '2' }, { tens, '3' }, { tens, '4' }, \
+	{ tens, '5' }, { tens, '6' }, { tens, '7' }, { tens, '8' }, { tens, '9' }
+static const char dfr_digit_pairs[100][2] = {
+	DFR_TEN_PAIRS('0'), DFR_TEN_PAIRS('1'), DFR_TEN_PAIRS('2'), DFR_TEN_PAIRS('3'),
+	DFR_TEN_PAIRS('4'), DFR_TEN_PAIRS('5'), DFR_TEN_PAIRS('6'), DFR_TEN_PAIRS('7'),
+	DFR_TEN_PAIRS('8'), DFR_TEN_PAIRS('9'),
+};
+/* clang-format on */
 
 /* Does what number() does.  end is the last byte that may be written. */
 static inline char *dfr_number(char *to, char *end, u64 value, int base,
@@ -88,9 +99,11 @@ static inline char *dfr_number(char *to, char *end, u64 value, int base,
 			*--at = "0123456789abcdef"[rest & 15];
 		while (rest >>= 4);
 	} else {
-		do
-			*--at = '0' + do_div(rest, 10);
-		while (rest);
+		for (; rest >= 100; at -= 2)
+			memcpy(at - 2, dfr_digit_pairs[do_div(rest, 100)], 2);
+		at[-1] = dfr_digit_pairs[rest][1];
+		if (rest >= 10)
+			at[-2] = dfr_digit_pairs[rest][0];
 	}
 	if (before)
 		to[0] = base == 16 ? '0' : '-';

@@ -48,24 +48,8 @@ static void dfr_output_trim(struct _stp_log *log)
 	}
 }
 
-/* Worker, pinned.  With reopen, a packet is open afterwards, and has room. */
-static void dfr_output_flush(struct dfr_worker *worker, bool reopen)
-{
-	struct dfr_frame *frame = dfr_own_begin();
-	struct context *c = _stp_runtime_entryfn_get_context();
-
-	if (!DFR_BINARY)
-		_stp_print_flush();
-	else if (reopen)
-		dfr_encoder_renew(worker->encoder);
-	else
-		dfr_encoder_send(worker->encoder);
-	_stp_runtime_entryfn_put_context(c);
-	dfr_own_end(frame);
-}
-
 /*
- * Worker, pinned, before a body.  A body that prints less than half of the
+ * Worker, held, before a body.  A body that prints less than half of the
  * print buffer gets into one message, so no other CPU's output comes inside its
  * lines.
  */
@@ -75,24 +59,20 @@ static bool dfr_output_ready(struct dfr_worker *worker)
 	struct rchan_buf *buf = dfr_relay_buffer(cpu);
 
 	if (!DFR_BINARY && dfr_log(cpu)->len > STP_BUFFER_SIZE / 2)
-		dfr_output_flush(worker, false);
+		_stp_print_flush();
 	return dfr_relay_room(buf) >=
 		       buf->chan->n_subbufs * buf->chan->subbuf_size / 2 &&
 	       dfr_control_ready();
 }
 
-/* Worker, pinned.  Puts a loss into the stream. */
+/* Worker, held.  Puts a loss into the stream. */
 static void dfr_output_loss(struct dfr_worker *worker,
 			    const struct dfr_point *point, int cpu,
 			    const struct dfr_gap *gap)
 {
-	struct dfr_frame *frame;
-
 	if (dfr_encoder_full(worker->encoder))
-		dfr_output_flush(worker, true);
-	frame = dfr_own_begin();
+		dfr_encoder_renew(worker->encoder);
 	dfr_put_loss(worker->encoder, point, cpu, gap);
-	dfr_own_end(frame);
 }
 
 static inline bool dfr_output_waiting(const struct dfr_worker *worker)
@@ -125,18 +105,13 @@ static size_t dfr_relay_end(const struct rchan_buf *buf)
 	       (offset && offset <= buf->chan->subbuf_size);
 }
 
-/* Process context.  The stock timer wakes the readers of online CPUs only. */
 static bool dfr_relay_unread(struct rchan_buf *buf, size_t end)
 {
-	if ((ssize_t)(end - READ_ONCE(buf->subbufs_consumed)) <= 0)
-		return false;
-	if (!cpu_online(buf->cpu))
-		wake_up_interruptible(&buf->read_wait);
-	return true;
+	return (ssize_t)(end - READ_ONCE(buf->subbufs_consumed)) > 0;
 }
 
 /*
- * Worker, pinned.  After a move to another CPU, false until the output left on
+ * Worker, held.  After a move to another CPU, false until the output left on
  * the last one has been read: stapio waits only two seconds for a missing part.
  */
 static bool dfr_output_begin(struct dfr_worker *worker)
@@ -144,7 +119,7 @@ static bool dfr_output_begin(struct dfr_worker *worker)
 	int cpu = raw_smp_processor_id();
 
 	if (cpu != worker->output_cpu && worker->output_end &&
-	    dfr_reader_attached() &&
+	    dfr_reader_attached() && !READ_ONCE(dfr_abandoned) &&
 	    dfr_relay_unread(dfr_relay_buffer(worker->output_cpu),
 			     worker->output_end))
 		return false;
@@ -154,18 +129,24 @@ static bool dfr_output_begin(struct dfr_worker *worker)
 
 static void dfr_output_end(struct dfr_worker *worker)
 {
-	if (!DFR_BINARY ||
-	    (dfr_output_due(worker) &&
-	     (!dfr_relay_at_margin() || READ_ONCE(dfr_abandoned))))
-		dfr_output_flush(worker, false);
-	/* The reader closes sub-buffers too, from this CPU. */
-	preempt_disable_notrace();
-	worker->output_end =
-		dfr_relay_end(dfr_relay_buffer(worker->output_cpu));
-	preempt_enable_notrace();
+	if (!DFR_BINARY)
+		_stp_print_flush();
+	else if (dfr_output_due(worker) &&
+		 (!dfr_relay_at_margin() || READ_ONCE(dfr_abandoned)))
+		dfr_encoder_send(worker->encoder);
 }
 
-/* The reader's progress on all CPUs; false once it has read everything. */
+/* Worker, held: the reader closes sub-buffers too, from this CPU. */
+static void dfr_output_leave(struct dfr_worker *worker)
+{
+	worker->output_end =
+		dfr_relay_end(dfr_relay_buffer(worker->output_cpu));
+}
+
+/*
+ * Process context.  The reader's progress on all CPUs; false once it has read
+ * everything.  It wakes the readers, as the stock timer leaves out offline CPUs.
+ */
 static bool dfr_output_unread(size_t *consumed)
 {
 	bool unread = false;
@@ -178,7 +159,10 @@ static bool dfr_output_unread(size_t *consumed)
 		if (!buf)
 			continue;
 		*consumed += READ_ONCE(buf->subbufs_consumed);
-		unread |= dfr_relay_unread(buf, dfr_relay_end(buf));
+		if (!dfr_relay_unread(buf, dfr_relay_end(buf)))
+			continue;
+		unread = true;
+		wake_up_interruptible(&buf->read_wait);
 	}
 	return unread;
 }
@@ -186,6 +170,29 @@ static bool dfr_output_unread(size_t *consumed)
 static inline unsigned long dfr_drain_patience(void)
 {
 	return msecs_to_jiffies(deferred_drain_timeout_ms);
+}
+
+/* Worker, not held.  At exit, gives up when the user does, or the reader has long read nothing. */
+static void dfr_mind_reader(struct dfr_worker *worker, bool blocked)
+{
+	size_t consumed = 0;
+
+	if (blocked) {
+		dfr_output_unread(&consumed);
+		dfr_control_nudge();
+	}
+	if (!READ_ONCE(dfr_draining))
+		return;
+	dfr_abandon(dfr_reader_verdict());
+	if (!blocked || !worker->waiting ||
+	    consumed != worker->relay_consumed) {
+		worker->waiting = blocked;
+		worker->relay_consumed = consumed;
+		worker->relay_moved = jiffies;
+	} else if (time_after(jiffies,
+			      worker->relay_moved + dfr_drain_patience())) {
+		dfr_abandon(DFR_READER_STALLED);
+	}
 }
 
 /*

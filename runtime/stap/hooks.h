@@ -7,6 +7,11 @@
 #ifndef DFR_STAP_HOOKS_H
 #define DFR_STAP_HOOKS_H
 
+/* They were for the compiled forms of printf; see sink/compiled.h. */
+#undef _stp_print_trylock_irqsave
+#undef _stp_print_unlock_irqrestore
+#undef _stp_reserve_bytes
+
 #include "deferred/base/phase.h"
 #include "deferred/base/point.h"
 #include "deferred/capture/arguments.h"
@@ -20,6 +25,7 @@
 #include "deferred/record/formats.h"
 #include "deferred/replay/backtrace.c"
 #include "deferred/replay/mappings.c"
+#include "deferred/replay/pause.c"
 #include "deferred/replay/user_stack.c"
 #include "deferred/session/session.c"
 #include "deferred/sink/print.h"
@@ -32,6 +38,23 @@ static inline void dfr_exit(struct context *c)
 	if (c && c->dfr_body)
 		WRITE_ONCE(dfr_halted, true);
 	_stp_exit();
+}
+
+#define DFR_NESTING_TEST "c->nesting+1 >= MAXNESTING"
+
+/* Follows a test that came out false, and gives false. */
+static __always_inline bool dfr_after_test(struct context *c, const char *test)
+{
+	bool in_loop = !__builtin_strcmp(test, DFR_BUDGET_TEST);
+
+	/* Calls are many, and only a long row of them could matter. */
+	if ((in_loop || (IS_ENABLED(CONFIG_PREEMPT_RT) &&
+			 !__builtin_strcmp(test, DFR_NESTING_TEST))) &&
+	    c->dfr_body)
+		dfr_yield_point();
+	if (in_loop)
+		dfr_forget_budget(c);
+	return false;
 }
 
 /* The first call in the exit function comes before the end probes. */
@@ -106,8 +129,15 @@ static const struct dfr_no_holder {
 		 dfr_half_leave((context)->dfr_half) :			\
 		 dfr_leave_slow(context, DFR_POINT, (void *)&c))
 #define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
-#define stp_lock_probe(locks, count) (!(count) || dfr_lock(c, locks, count))
+#define stp_lock_probe(locks, count)					\
+	(!(count) || (c->dfr_body ? dfr_lock_body(c, locks, count) :	\
+				    dfr_lock(c, locks, count)))
 #define stp_unlock_probe(locks, count) dfr_unlock(c, locks, count)
+/* Each handler starts with the declaration of its locks. */
+#define stp_probe_lock							\
+	dfr_no_holder *dfr_unused __maybe_unused;			\
+	const bool dfr_fresh __maybe_unused = dfr_handler_begin(DFR_CONTEXT); \
+	static const struct stp_probe_lock
 #define _stp_exit() dfr_exit(DFR_CONTEXT)
 #define stp_synchronize_sched() dfr_synchronize(__func__)
 
@@ -125,16 +155,16 @@ static const struct dfr_no_holder {
 })
 
 /*
- * Lets the watchdog reach a body's loops.  A volatile budget would do the same,
- * but would also keep the tests that now fold away in an inline half.
+ * stap tests its budget in each loop, and its nesting in each call.  There a body
+ * can yield, and hear the watchdog.  A volatile budget would do for the second, but
+ * would also keep the tests that now fold away in an inline half.
  */
-#if DFR_HAS_BUDGET
 #undef unlikely
 #define unlikely(x)							\
 	__builtin_expect((x) || __builtin_choose_expr(			\
-		sizeof(#x) == sizeof(DFR_BUDGET_TEST),			\
-		dfr_forget_budget(DFR_CONTEXT, #x), 0), 0)
-#endif
+		sizeof(#x) == sizeof(DFR_BUDGET_TEST) ||		\
+		sizeof(#x) == sizeof(DFR_NESTING_TEST),			\
+		dfr_after_test(DFR_CONTEXT, #x), 0), 0)
 
 #define _stp_runtime_contexts_alloc() ({				\
 	struct stap_probe *dfr_probe = stap_probes;			\

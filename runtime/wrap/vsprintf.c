@@ -5,9 +5,15 @@
  * strings.
  */
 #ifdef STAP_DEFERRED
+#include "deferred/base/yield.h"
+
 static struct context *dfr_running_context(void);
 #define _stp_runtime_get_context() dfr_running_context()
+/* One statement may print a whole histogram. */
+#define _stp_print_unlock_irqrestore(flags) \
+	(_stp_print_unlock_irqrestore(flags), dfr_yield_point())
 #include "stock-vsprintf.c"
+#undef _stp_print_unlock_irqrestore
 #undef _stp_runtime_get_context
 
 #include "deferred/sink/numbers.h"

@@ -33,6 +33,7 @@ struct translate_request {
 	bool skips_prologues;	 /* -P */
 	bool survives_errors;	 /* --suppress-handler-errors, or -DMAXERRORS */
 	bool stacks_fit_strings; /* MAXSTRINGLEN holds MAXBACKTRACE addresses */
+	bool merges_handlers; /* stap joins those of one point, as 5.6 does */
 	bool defer_all;
 	bool recorder;
 	bool binary; /* --deferred-format=binary */

@@ -7,6 +7,7 @@
 #include "policy.h"
 #include "repairs.h"
 #include "types.h"
+#include "vm.h"
 
 #include <stdio.h>
 
@@ -221,8 +222,15 @@ static void check_guest(struct exam *exam)
 
 	/* The launcher looks there too. */
 	g_setenv("PATH", path, true);
-	check_program(exam, BROKEN, "qemu-system-x86_64", "qemu-system-x86",
-		      "emulator");
+	if (g_str_equal(exam->kernel->arch, "arm64")) {
+		check_program(exam, BROKEN, ARM64_TOOLS "gcc",
+			      "gcc-aarch64-linux-gnu", "cross compiler");
+		check_program(exam, BROKEN, "qemu-system-aarch64",
+			      "qemu-system-arm", "emulator");
+	} else {
+		check_program(exam, BROKEN, "qemu-system-x86_64",
+			      "qemu-system-x86", "emulator");
+	}
 	check_program(exam, BROKEN, file_exists("/", older) ? older : newer,
 		      "virtiofsd", "file server");
 	check_program(exam, BROKEN, "busybox", "busybox-static",

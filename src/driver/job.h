@@ -23,6 +23,8 @@ struct job {
 	bool by_btf;
 	char *btf_tree;
 
+	char *trace_mark; /* see trace_headers.c */
+
 	struct survey survey;
 	struct translate_request request;
 	struct translation *translation; /* NULL if none was needed */

@@ -198,8 +198,10 @@ static int compile_and_run(struct job *job, const char *staprun,
 	else
 		status = run_stap(job, staprun, transcript);
 	arguments = shim_saved_arguments(&job->workspace);
-	if (arguments || !status)
+	if (arguments || !status) {
+		trace_headers_settle(job);
 		memo_save(memo, job, transcript->str, arguments, printed);
+	}
 	if (status || !arguments || !job->options.ours.vm)
 		return status;
 	return vm_run(&job->options, &job->workspace, staprun, arguments);
@@ -213,6 +215,7 @@ static int run_again(struct job *job, const char *staprun,
 	g_autofree char *program = g_find_program_in_path(staprun);
 	g_auto(GStrv) argv = NULL;
 
+	trace_headers_settle(job);
 	fputs(memo->messages, stderr);
 	if (!options_reach_run(&job->options))
 		return puts(memo->module) < 0 ? STATUS_FAILED : 0;

@@ -122,6 +122,7 @@ static void job_clear(struct job *job)
 	g_strv_builder_unref(job->extra);
 	g_free(job->vmlinux);
 	g_free(job->btf_tree);
+	g_free(job->trace_mark);
 	g_strfreev(job->env);
 	g_hash_table_unref(job->renames);
 }

@@ -60,6 +60,8 @@ static void fill_request(struct job *job)
 		.skips_prologues = options_find(options, 'P') ||
 				   options_find(options, OPT_PROLOGUES),
 		.stacks_fit_strings = stacks_fit_strings(options),
+		.merges_handlers = strverscmp(job->stock.version, "5.6") >= 0 &&
+				   !options_find(options, 'u'),
 		.defer_all = options->ours.defer_all,
 		.survives_errors = options_find(options, OPT_SUPPRESS_ERRORS) ||
 				   defines(options, "MAXERRORS="),

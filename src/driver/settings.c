@@ -118,6 +118,14 @@ static const struct setting table[] = {
 		.accepts = "auto|cycles|raw",
 	},
 	{
+		OPTION("--deferred-budget", budget),
+		.macro = "DEFERRED_BUDGET",
+		.convert = convert_number,
+		.accepts = "a percentage of one CPU, from 1 to 100",
+		.min = 1,
+		.max = 100,
+	},
+	{
 		OPTION("--deferred-stats", stats),
 		.macro = "DEFERRED_STATS",
 		.implied = "1",
@@ -145,7 +153,8 @@ static const struct setting table[] = {
 		OPTION("--vm", vm),
 		.implied = "cloud",
 		.convert = convert_name,
-		.accepts = "cloud, rt, a kernel release or a kernel's folder",
+		.accepts =
+			"cloud, rt, arm64, a kernel release or a kernel's folder",
 	},
 	{
 		OPTION("--vm-cpus", vm_cpus),

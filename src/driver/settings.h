@@ -9,7 +9,7 @@
 /* A string is NULL unless its option was given. */
 struct settings {
 	/* The defaults of the module's parameters, as macro values. */
-	char *buffer, *cpus, *order, *mode, *clock, *stats;
+	char *buffer, *cpus, *order, *mode, *clock, *stats, *budget;
 
 	char *format, *types, *defer_all, *explain, *doctor;
 	char *tool, *tools;

@@ -8,9 +8,11 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <glob.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define KIND "tracepoints"
+#define MARK "in-use."
 #define LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 /* Most of those that stap compiles.  Any other is never left out. */
@@ -20,11 +22,15 @@ static const char *const places[] = {
 	"arch/*/include/asm/trace/*.h",
 };
 
-/* stap puts each header in a file of its own, beside the makefile. */
+/*
+ * stap puts each header in a file of its own.  An empty recipe leaves that without
+ * an object.  Newer kernels name it from inside the folder.
+ */
 static const char makefile[] =
-	"ifneq ($(findstring /tracequery_kmod_,$(M)$(KBUILD_EXTMOD)),)\n"
-	"override obj-m := $(notdir $(patsubst %.c,%.o,$(shell grep -LFf "
-	"\"$$SYSTEMTAP_DIR/skipped\" $(or $(KBUILD_EXTMOD),$(M))/tracequery_kmod_*[0-9].c)))\n"
+	"ifneq ($(findstring /tracequery_kmod_,$(KBUILD_EXTMOD)),)\n"
+	"deferred_skipped := $(patsubst %.c,%.o,$(shell grep -lFf "
+	"\"$$SYSTEMTAP_DIR/skipped\" $(KBUILD_EXTMOD)/tracequery_kmod_*[0-9].c))\n"
+	"$(deferred_skipped) $(notdir $(deferred_skipped)): ;\n"
 	"endif\n";
 
 struct header {
@@ -119,7 +125,7 @@ static void mark_needed(GArray *headers, const char *wanted)
 	}
 }
 
-/* Lines for grep.  NULL unless some tracepoint is wanted, and some header is not. */
+/* Lines for grep. */
 static char *list_skipped(const struct job *job)
 {
 	g_autoptr(GArray) headers =
@@ -145,10 +151,10 @@ static char *list_skipped(const struct job *job)
 		const struct header *header =
 			&g_array_index(headers, struct header, i);
 
-		if (!header->needed)
+		if (!header->needed && !job->survey.open_ended)
 			g_string_append_printf(lines, "%s>\n", header->name);
 	}
-	return g_string_free(lines, !lines->len);
+	return g_string_free(lines, false);
 }
 
 static bool make_cache(const char *entry, const char *skipped)
@@ -192,6 +198,42 @@ static void share_features(const char *cache)
 	globfree(&found);
 }
 
+/*
+ * If it is stopped, stap remembers as failures the headers that it had not got to.
+ * A run that did not end well has left its mark.
+ */
+static void forget_failures(const char *entry)
+{
+	g_autoptr(GPtrArray) names = NULL;
+	g_autofree char *pattern = g_build_filename(entry, MARK "*", NULL);
+	bool spoilt = false;
+	glob_t marks = { 0 };
+
+	glob(pattern, 0, NULL, &marks);
+	for (size_t i = 0; i < marks.gl_pathc; i++)
+		spoilt |= !file_exists("/proc",
+				       strrchr(marks.gl_pathv[i], '.') + 1) &&
+			  !unlink(marks.gl_pathv[i]);
+	globfree(&marks);
+	names = spoilt ? tree_list(entry) : g_ptr_array_new();
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path =
+			g_build_filename(entry, names->pdata[i], NULL);
+		struct stat status;
+
+		if (g_pattern_match_simple("cache/*/tracequery_*.o",
+					   names->pdata[i]) &&
+		    !stat(path, &status) && !status.st_size)
+			unlink(path);
+	}
+}
+
+void trace_headers_settle(const struct job *job)
+{
+	if (job->trace_mark)
+		unlink(job->trace_mark);
+}
+
 void trace_headers_narrow(struct job *job)
 {
 	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
@@ -199,8 +241,8 @@ void trace_headers_narrow(struct job *job)
 	g_autofree char *entry = NULL;
 	g_autofree char *rules = NULL;
 
-	if (!job->survey.open_ended && job->kernels->len == 1 &&
-	    survey_has(&job->survey, M_TRACEPOINT) && !g_getenv("MAKEFILES"))
+	if (job->kernels->len == 1 && survey_has(&job->survey, M_TRACEPOINT) &&
+	    !g_getenv("MAKEFILES"))
 		skipped = list_skipped(job);
 	if (skipped) {
 		digest_text(key, skipped);
@@ -216,6 +258,10 @@ void trace_headers_narrow(struct job *job)
 		return;
 	}
 	share_features(entry);
+	forget_failures(entry);
+	job->trace_mark = g_strdup_printf("%s/" MARK "%d", entry, getpid());
+	g_file_set_contents_full(job->trace_mark, "", 0,
+				 G_FILE_SET_CONTENTS_NONE, 0666, NULL);
 	rules = g_build_filename(entry, "skip.mk", NULL);
 	job->env = g_environ_setenv(job->env, "SYSTEMTAP_DIR", entry, true);
 	job->env = g_environ_setenv(job->env, "MAKEFILES", rules, true);

@@ -12,4 +12,7 @@
 /* Changes stap's environment, if that can be done.  All is as before if not. */
 void trace_headers_narrow(struct job *job);
 
+/* stap has got through pass 2. */
+void trace_headers_settle(const struct job *job);
+
 #endif

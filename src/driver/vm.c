@@ -25,8 +25,7 @@ static const struct conflict {
 	const char *reason;
 } conflicts[] = {
 	{ 'r', false, HAS_OWN_KERNEL },
-	{ 'a', false,
-	  "the guest runs this machine's programs, so it has the same architecture" },
+	{ 'a', false, HAS_OWN_KERNEL },
 	{ 'i', false, "a guest lasts for one script" },
 	{ 'x', true, NOT_IN_GUEST },
 	{ 'F', true,
@@ -128,7 +127,17 @@ GPtrArray *vm_prepare(struct options *options, char ***env)
 			 options->ours.vm);
 		return NULL;
 	}
+	if (g_environ_getenv(facts, "arch") && options->ours.vm_serial) {
+		complain(
+			"--vm-serial cannot be used with an arm64 guest, whose one port is ttyAMA0");
+		return NULL;
+	}
 	options_add(options, 'r', "-r", build);
+	if (g_environ_getenv(facts, "arch")) {
+		options_add(options, 'a', "-a",
+			    g_environ_getenv(facts, "arch"));
+		options_add(options, 'B', "-B", "CROSS_COMPILE=" ARM64_TOOLS);
+	}
 	search = g_strjoin(":", debuginfo, chosen, NULL);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_DEBUGINFO_PATH", search, true);
 	kernels = kernel_candidates(options);

@@ -6,6 +6,9 @@
 #include "options.h"
 #include "workspace.h"
 
+/* What the names of the cross compiler and its kin start with. */
+#define ARM64_TOOLS "aarch64-linux-gnu-"
+
 /*
  * Fetches the guest's kernel, and aims OPTIONS and stap's ENV at it.  Gives what
  * kernel_candidates() does, or NULL.

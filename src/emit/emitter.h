@@ -7,6 +7,9 @@
 
 #define P GENERATED_PREFIX
 
+/* stap merges no handler that has a condition.  The runtime hides it from pp(). */
+#define APART " if (6579826)"
+
 /* A generated probe, and what the runtime is to do with it. */
 struct role {
 	const char *name;
@@ -14,7 +17,7 @@ struct role {
 	unsigned int body;
 	const struct token *place;
 	const char *point; /* as the user wrote it */
-	bool stops, by_ftrace, system_call, filters;
+	bool stops, by_ftrace, system_call, filters, paired;
 	/* A return probe's: the probe that saves its entry values, and those. */
 	const char *entry;
 	unsigned int entry_numbers;
@@ -34,8 +37,8 @@ struct emitter {
 	unsigned int body_count, half_count, point_count, export_count;
 	uint32_t bound;
 	bool many_routes; /* compile time then counts for more than speed */
-	bool ticks, late_user_reads, loops, user_stacks, formats, requests_wait;
-	bool only_bodies_print;
+	bool ticks, late_user_reads, loops, user_stacks, formats;
+	const struct script_plan *whole;
 };
 
 /* half.c.  Functions go to the script; the result is the handler's block. */

@@ -478,7 +478,7 @@ struct text *print_half(struct emitter *e, const struct plan *plan,
 	run(&half, plan->ir->root);
 	/* Without this the record is still queued, but by slower, general code. */
 	if (plan->split->keeps && plan->ir->root->falls && !plan->holds_mm &&
-	    plan->leaf->families != F_TIMER)
+	    !plan->paired && plan->leaf->families != F_TIMER)
 		putf(half.text, P "submit_%u();\n", body);
 	put(half.text, "}\n");
 	half.text->hook = NULL;

@@ -105,10 +105,10 @@ static void write_roles(struct emitter *e, GString *out)
 	each(role, e->roles) {
 		g_string_append_printf(
 			out,
-			" \\\n\t{ %s, %u, %d, %d, %d, %d, %u, \"%s\", \"%s\", \"",
+			" \\\n\t{ %s, %u, %d, %d, %d, %d, %d, %u, \"%s\", \"%s\", \"",
 			role->kind, role->body, role->stops, role->by_ftrace,
-			role->system_call, role->filters, role->entry_numbers,
-			role->entry ?: "", role->name);
+			role->system_call, role->filters, role->paired,
+			role->entry_numbers, role->entry ?: "", role->name);
 		write_c_text(out, role->point, strlen(role->point));
 		g_string_append(out, "\", \"");
 		write_place(out, role->place);
@@ -179,13 +179,18 @@ void write_manifest(struct emitter *e, GString *out)
 			       "#define DFR_BODIES %u\n"
 			       "#define DFR_CARRIER \"" CARRIER_POINT "\"\n"
 			       "#define DFR_REQUESTS_WAIT %d\n"
-			       "#define DFR_ONLY_BODIES_PRINT %d\n",
-			       e->body_count + 1, e->requests_wait,
-			       e->only_bodies_print);
+			       "#define DFR_ONLY_BODIES_PRINT %d\n"
+			       "#define DFR_BODIES_KEEP_TO_THEMSELVES %d\n"
+			       "#define DFR_BODIES_COMMUTE %d\n",
+			       e->body_count + 1, e->whole->requests_wait,
+			       e->whole->only_bodies_print,
+			       !e->whole->shared_global, e->whole->commutes);
 	if (e->ticks || e->late_user_reads)
 		g_string_append_printf(out, "#define DFR_NEEDS_STREAM \"%s\"\n",
 				       e->ticks ? "queued timers" :
 						  "late user reads");
+	if (e->unit->request->merges_handlers)
+		g_string_append(out, "#define DFR_APART \"" APART "\"\n");
 	if (e->loops)
 		g_string_append(out, "#define DFR_READS_IN_LOOPS 1\n");
 	if (e->user_stacks)

@@ -111,7 +111,7 @@ void emit_entry_probe(struct emitter *e, const struct plan *plan,
 	text->hook_data = &saver;
 	putf(text, "probe %s = ", role->entry);
 	print_entry_point(text, &plan->leaf->point);
-	put(text, " {\n");
+	put(text, e->unit->request->merges_handlers ? APART " {\n" : " {\n");
 	/* What a fault leaves unsaved reads as nothing, as it does inline. */
 	each(op, plan->entry_values) {
 		put_entry_slot(plan, text, "save", op);

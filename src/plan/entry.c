@@ -38,9 +38,8 @@ void place_entry_values(struct plan *plan)
 	bool follows_pointers = false;
 	const struct op *op;
 
-	/* -P moves the entry, and SystemTap 5.6 would merge it with others. */
-	if (!is_kernel_return(plan) || request->skips_prologues ||
-	    strverscmp(request->stap_version, "5.6") >= 0)
+	/* -P moves the entry. */
+	if (!is_kernel_return(plan) || request->skips_prologues)
 		return;
 	each(op, plan->ir->ops) {
 		/* stap drops a dead branch's @entry() along with it. */

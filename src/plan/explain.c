@@ -102,6 +102,15 @@ void write_explanation(const struct script_plan *script, GString *out)
 		g_string_append_printf(
 			out, "global %s is kept at the hit, under its lock\n",
 			global->name);
+	if (out->len && script->shared_global)
+		g_string_append_printf(
+			out,
+			"bodies with globals keep their CPU to the end, as they share %s with a probe or condition that cannot wait\n",
+			script->shared_global->name);
+	if (out->len && script->commutes)
+		g_string_append(
+			out,
+			"the bodies commute, so several workers may run them\n");
 }
 
 struct warnings {

@@ -112,6 +112,7 @@ static void run_stages(void *data)
 	lay_out(plan);
 	if (job->one_route)
 		place_entry_values(plan);
+	find_pairing(plan);
 	each(op, plan->ir->ops)
 		survey(plan, op);
 	choose_mechanism(plan);

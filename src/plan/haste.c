@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Finds how long the binary stream may put off its work, unnoticed by the script. */
+/* Finds when, where and in what order bodies may run, unnoticed by the script. */
 #include "plan/planning.h"
 
 static bool prints_inline(const struct part *part)
@@ -67,9 +67,38 @@ static bool is_unhurried(const struct script_plan *script)
 	return true;
 }
 
+static bool only_adds(const struct part *part)
+{
+	const struct declaration *global;
+	unsigned int uses = 0;
+
+	each(global, part->usage.reads)
+		uses += global->global && global->global->changing &&
+			!global->global->at_hit;
+	return uses == part->usage.additions && !part->usage.prints &&
+	       !(part->usage.effects & (E_OUTPUT | E_BODY | E_EXIT |
+					E_PRINTS_HIT | E_UNKNOWN | E_CARRIED));
+}
+
+/* Ticks and loss handlers keep their places, so they may do anything. */
+static bool commutes(const struct script_plan *script)
+{
+	const struct fate *fate;
+	const struct route *route;
+
+	each(fate, script->fates)
+		each(route, fate->part->routes)
+			if (fate->deferred && route->families != F_TIMER &&
+			    !only_adds(fate->part))
+				return false;
+	return !script->shared_global &&
+	       !script->program->unit->request->survives_errors;
+}
+
 void judge_haste(struct script_plan *script)
 {
-	script->only_bodies_print = script->program->unit->request->binary &&
-				    only_bodies_print(script);
-	script->unhurried = script->only_bodies_print && is_unhurried(script);
+	script->only_bodies_print = only_bodies_print(script);
+	script->unhurried = script->program->unit->request->binary &&
+			    script->only_bodies_print && is_unhurried(script);
+	script->commutes = commutes(script);
 }

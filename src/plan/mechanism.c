@@ -38,6 +38,27 @@ static const char *need_for_kprobe(const struct plan *plan)
 	return NULL;
 }
 
+/* At a return, any variable but the result is one from the entry. */
+static bool has_stock_entry_values(const struct plan *plan)
+{
+	const struct op *op;
+
+	each(op, plan->ir->ops)
+		if (op->kind == OP_APPLY &&
+		    (is_at_word(op->node, "@entry") ?
+			     !slot_of(plan, op)->saved_on_entry :
+			     op->node->kind == N_TARGET &&
+				     !strstr(op->node->text, "$return")))
+			return true;
+	return false;
+}
+
+void find_pairing(struct plan *plan)
+{
+	plan->paired =
+		has_component(plan, "return") && has_stock_entry_values(plan);
+}
+
 void choose_mechanism(struct plan *plan)
 {
 	const char *first = first_component(&plan->leaf->point)->name;

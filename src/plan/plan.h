@@ -87,6 +87,7 @@ struct plan {
 
 	/* The values of @entry() that wait in the return probe's own memory. */
 	struct list entry_values; /* of operations */
+	bool paired;		  /* stap's own code keeps others */
 
 	/* The record. */
 	struct slot *slots; /* by operation */
@@ -126,9 +127,11 @@ struct script_plan {
 	struct list fates;	 /* one for each of the user's parts */
 	struct list hit_globals; /* those that the halves keep, as declared */
 	bool requests_wait; /* procfs probes must wait for earlier hits' bodies */
-	/* For the binary stream. */
 	bool only_bodies_print; /* while the session runs */
-	bool unhurried;		/* and nothing depends on how soon they run */
+	bool unhurried; /* for the binary stream: and nothing needs them soon */
+	/* A changing global that a body and some other handler both use, or NULL. */
+	const struct declaration *shared_global;
+	bool commutes; /* the order of the hits' bodies shows nowhere */
 };
 
 /* May fail(). */

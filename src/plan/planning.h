@@ -16,6 +16,8 @@ void lay_out(struct plan *plan);
 void place_entry_values(struct plan *plan);
 /* mechanism.c */
 void choose_mechanism(struct plan *plan);
+/* The entry values have been placed. */
+void find_pairing(struct plan *plan);
 /* estimate.c */
 void estimate_cost(struct plan *plan);
 /* caveats.c */

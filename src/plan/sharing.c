@@ -316,6 +316,34 @@ static bool add_requests(struct sharing *s)
 	return wait;
 }
 
+static const struct declaration *
+shared_with(const struct side *queue, const struct part *part, bool queued)
+{
+	const struct declaration *global =
+		first_in(queue->writes, &part->conditions.reads);
+
+	if (global || queued || !holds_up_code(part))
+		return global;
+	return first_in(queue->writes, &part->usage.reads) ?:
+		       first_in(queue->reads, &part->usage.writes);
+}
+
+static const struct declaration *find_shared(const struct sharing *s,
+					     const struct script_plan *script)
+{
+	const struct declaration *global = NULL;
+	const struct part *part;
+	const struct fate *fate;
+
+	each(fate, script->fates)
+		global = global ?:
+				  shared_with(&s->queue, fate->part,
+					      fate->deferred);
+	each(part, script->program->tapset_parts)
+		global = global ?: shared_with(&s->queue, part, false);
+	return global;
+}
+
 void check_sharing(struct script_plan *script)
 {
 	struct unit *unit = script->program->unit;
@@ -335,6 +363,7 @@ void check_sharing(struct script_plan *script)
 	}
 	add_tapset_parts(&s, script->program);
 	script->requests_wait = add_requests(&s);
+	script->shared_global = find_shared(&s, script);
 	find_witnesses(&s, script);
 	each(fate, script->fates) {
 		fate->caveats = (struct list){ 0 };

@@ -251,6 +251,7 @@ void scan_usage(const struct library *library, const struct node *node,
 
 	usage->effects |= effects_of_node(node);
 	usage->prints |= node->kind == N_PRINT && node->text[0] == 'p';
+	usage->additions += node->kind == N_ASSIGN && same(node->text, "<<<");
 	scan_write(library, written_variable(node), node, function, usage);
 	if (global) {
 		list_add(library->unit, &usage->reads, global);
@@ -340,6 +341,7 @@ void close_usage(struct library *library, struct usage *usage)
 		summary->visit = visit;
 		usage->effects |= summary->own.effects;
 		usage->prints |= summary->own.prints;
+		usage->additions += summary->own.additions;
 		list_append(library->unit, &usage->calls, &summary->own.calls);
 		list_append(library->unit, &usage->reads, &summary->own.reads);
 		list_append(library->unit, &usage->writes,

@@ -104,6 +104,7 @@ struct global {
 struct usage {
 	unsigned int effects;
 	struct list calls, reads, writes; /* of declarations */
+	unsigned int additions;		  /* how many of the reads are by <<< */
 	bool prints, matches;
 	bool pinned; /* it cannot be copied out of its function */
 };

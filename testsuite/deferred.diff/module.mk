@@ -12,15 +12,17 @@ CLEANFILES += testsuite/diff.out testsuite/random.out
 diff-programs: all $(DIFF_PROGRAMS)
 
 # Unoptimised, so that every function and variable can be probed.
-testsuite/deferred.diff/workload: testsuite/deferred.diff/workload.c
+testsuite/deferred.diff/workload testsuite/arm64/workload: testsuite/deferred.diff/workload.c
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -O0 -g -static -pthread -o $@ $<
 
-testsuite/deferred.diff/workload-stacks: testsuite/deferred.diff/stacks.c
+testsuite/deferred.diff/workload-stacks testsuite/arm64/workload-stacks: \
+		testsuite/deferred.diff/stacks.c
 	@mkdir -p $(@D)
 	$(STACKS_COMPILE) -pthread -ldl
 
-testsuite/deferred.diff/workload-stacks.so: testsuite/deferred.diff/stacks-library.c
+testsuite/deferred.diff/workload-stacks.so testsuite/arm64/workload-stacks.so: \
+		testsuite/deferred.diff/stacks-library.c
 	@mkdir -p $(@D)
 	$(STACKS_COMPILE) -shared -fPIC
 

@@ -12,6 +12,7 @@
 pair_sources=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 workload=$PWD/testsuite/deferred.diff/workload
 kernel=${DEFERRED_TEST_KERNEL:-cloud}
+[[ $kernel != *arm64 ]] || workload=$PWD/testsuite/arm64/workload
 failures=0
 # 0 has the deferred form enter every function by a kprobe.
 ftrace=1

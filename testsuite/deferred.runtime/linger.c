@@ -18,7 +18,7 @@ static int linger(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	ktime_t until = ktime_add_ms(ktime_get(), PATIENCE_MS);
 
-	if (!(current->flags & PF_WQ_WORKER) || !current->mm)
+	if (!(current->flags & PF_KTHREAD) || !current->mm)
 		return 0;
 	while (!mmap_lock_is_contended(current->mm))
 		if (ktime_after(ktime_get(), until))

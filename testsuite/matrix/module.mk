@@ -3,10 +3,18 @@
 
 MATRIX = trixie
 
-.PHONY: check-matrix check-cross
+.PHONY: check-matrix check-cross check-arm64
 
 check-cross: all
 	$(srcdir)/testsuite/matrix/cross-compile ./stap-deferred
+
+CLEANFILES += testsuite/arm64
+testsuite/arm64/%: CC = aarch64-linux-gnu-gcc
+
+check-arm64: diff-programs site.exp \
+		$(addprefix testsuite/arm64/,workload workload-stacks workload-stacks.so)
+	$(srcdir)/vm/stap-deferred-vm --kernel arm64 --debuginfo --describe >/dev/null
+	DEFERRED_TEST_KERNEL=arm64 runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp)
 
 check-matrix:
 	set -e; for suite in $(MATRIX); do \

@@ -17,6 +17,10 @@
 static inline void dfr_empty_budget(struct context *c)
 {
 }
+
+static inline void dfr_forget_budget(struct context *c)
+{
+}
 #else
 #define DFR_HAS_BUDGET 1
 
@@ -25,16 +29,10 @@ static inline void dfr_empty_budget(struct context *c)
 	WRITE_ONCE(c->actionremaining, 0);
 }
 
-/*
- * Follows a test that came out false, and gives false.  Without it the compiler
- * may keep the budget in a register for the whole of a loop.
- */
-static __always_inline bool dfr_forget_budget(struct context *c,
-					      const char *test)
+/* Without it the compiler may keep the budget in a register for a whole loop. */
+static __always_inline void dfr_forget_budget(struct context *c)
 {
-	if (!__builtin_strcmp(test, DFR_BUDGET_TEST))
-		asm volatile("" : "+m"(c->actionremaining));
-	return false;
+	asm volatile("" : "+m"(c->actionremaining));
 }
 #endif
 

@@ -33,12 +33,12 @@ static int lookup_bad_addr(const int type, const unsigned long addr,
 	 * before it.  A body must fault rather than read a stranger's memory.
 	 */
 	if ((current->flags & PF_KTHREAD) && !current->mm &&
-	    addr < TASK_SIZE_MAX)
+	    dfr_arch_untagged(addr) < TASK_SIZE_MAX)
 		return 1;
 #endif
 #ifdef DEFERRED_FIX_USER_READS
 	if (!in_task())
-		return dfr_bad_outside_task(addr, size);
+		return dfr_bad_outside_task(dfr_arch_untagged(addr), size);
 #endif
 	return dfr_stock_lookup_bad_addr(type, addr, size, seg);
 }

@@ -61,7 +61,7 @@ case_accounts_under_overload() {
 }
 
 case_loss_warns_without_stats() {
-	start account deferred_buffer_kb=16
+	start account deferred_cpus=0 deferred_buffer_kb=16
 	hitgen send count=5000 cpu=0 realtime=1
 	finish
 	said "^WARNING: deferred: $((5000 - $(figure ran))) hits lost in all"
@@ -72,7 +72,7 @@ case_loss_warns_without_stats() {
 case_gap_handler() {
 	local burst why
 
-	start account deferred_buffer_kb=16 lines=1
+	start account deferred_cpus=0 deferred_buffer_kb=16 lines=1
 	for burst in 0 1; do
 		hitgen send count=2000 first=$((burst * 2000)) cpu=0 realtime=1
 		await "gap $burst" has_gaps $((burst + 1))
@@ -135,6 +135,15 @@ case_kprobe_misses() {
 	expect "misses" "$(lost_to kprobe-miss)" '>=' $nested
 	expect "misses" "$(lost_to kprobe-miss)" == $((sent - $(figure ran)))
 	note "$(($(lost_to kprobe-miss) - nested)) of $((nmis * 2000)) NMI hits missed"
+}
+
+# No hit gets as far as a ring, so nothing but the misses can wake a worker.
+case_misses_are_told_while_workers_sleep() {
+	start account lines=1 deferred_order=cpu deferred_ftrace=0
+	hitmod handler "$last_cpu" kprobe 100 99 0
+	await "word of the misses" grep -q '^gap kprobe-miss' "$out"
+	finish
+	expect "misses told" "$(figure gaps)" == 100
 }
 
 case_cpu_without_a_ring() {
@@ -235,7 +244,7 @@ total_field() {
 case_accounts_for_programs() {
 	local lost
 
-	start account deferred_accounts=1 deferred_buffer_kb=16
+	start account deferred_accounts=1 deferred_cpus=0 deferred_buffer_kb=16
 	hitgen send count=2000 filter_every=100 cpu=0 realtime=1
 	finish
 	lost=$((2000 - $(figure ran)))

@@ -76,7 +76,7 @@ case_late_read_while_the_userfaultfd_closes() {
 
 case_unload_while_a_page_never_comes() {
 	# A time-out for each of these would outlast the case's own.
-	start_counted late deferred_buffer_kb=16384
+	start_counted late deferred_cpus=0 deferred_buffer_kb=16384
 	"$modules/hitgen" absent count=$(($(by_form 2 10 40) * 1000)) hold_ms=9000000 &
 	await "the first read" has_read fault
 	finish
@@ -86,7 +86,7 @@ case_unload_while_a_page_never_comes() {
 
 # Records that never run still hold their address spaces; kmemleak would tell.
 case_late_reads_overflow_the_ring() {
-	start_counted late deferred_buffer_kb=16
+	start_counted late deferred_cpus=0 deferred_buffer_kb=16
 	hitgen absent count=2000 cpu=0 realtime=1
 	finish
 	balanced 2001

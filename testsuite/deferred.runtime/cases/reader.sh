@@ -108,7 +108,7 @@ case_burst_of_warnings() {
 
 # At exit stapio reads no message, so these do overflow.
 case_warnings_do_not_hide_a_loss() {
-	start account warnings=1 deferred_buffer_kb=64
+	start account warnings=1 deferred_cpus=0 deferred_buffer_kb=64
 	hitgen send count=5000 work=20000 cpu=0 realtime=1
 	finish
 	said "^WARNING: deferred: $((5000 - $(figure ran))) hits lost in all"

@@ -16,12 +16,12 @@ ends_at() {
 
 case_recorder_dumps_at_exit() {
 	start_counted recorder deferred_buffer_kb=16
-	trace_on workqueue:workqueue_execute_start
+	trace_on sched:sched_wakeup
 	on_each_cpu count=10000
 	nap 0.3
 	trace_off
 	expect "lines before the dump" "$(hit_lines)" == 0
-	expect "runs of the worker" "$(grep -c '\[recorder\]' "$tracing/trace")" == 0
+	expect "runs of the worker" "$(worker_runs)" == 0
 	finish
 	nothing_lost
 	balanced $((cpus * 10000))

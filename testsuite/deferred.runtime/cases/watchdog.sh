@@ -27,7 +27,7 @@ case_slow_statements_are_an_error() {
 
 case_slow_loss_handler_is_an_error() {
 	# shellcheck disable=SC2046
-	start account sorting=1 gap_turns=$MINUTE_OF_SORTING deferred_buffer_kb=16 \
+	start account sorting=1 gap_turns=$MINUTE_OF_SORTING deferred_cpus=0 deferred_buffer_kb=16 \
 		$(short_limit)
 	hitgen send count=2000 cpu=0 realtime=1
 	ran_out_of_time

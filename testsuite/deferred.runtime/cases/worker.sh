@@ -7,21 +7,21 @@ mark_field() {
 	awk -v n="$1" '$1 == "mark" { value = $n } END { print value }' "$out"
 }
 
-# worker_runs: the module's work items that ftrace saw start.
+# worker_runs: how often ftrace saw the worker woken.
 worker_runs() {
-	grep -c 'workqueue_execute_start.*\[account\]' "$tracing/trace"
+	grep -c "sched_wakeup: comm=$WORKER" "$tracing/trace"
 }
 
 # worker_is_on CPU, by the script's word and by ftrace's.
 worker_is_on() {
-	trace_on workqueue:workqueue_execute_start
+	trace_on sched:sched_wakeup
 	hitgen send stream="$MARK"
 	await "the mark" has_marks 1
 	trace_off
 	[[ $(mark_field 4) == comm=kworker/$1:* ]] ||
 		fail "the body ran in $(mark_field 4), not on CPU $1"
-	grep -q "kworker.*\\[00$1\\].*execute_start.*\\[account\\]" "$tracing/trace" ||
-		fail "ftrace saw no work item on CPU $1"
+	grep -q "sched_wakeup: comm=$WORKER .* target_cpu=00$1" "$tracing/trace" ||
+		fail "ftrace saw no worker on CPU $1"
 }
 
 case_body_runs_in_a_worker() {
@@ -30,8 +30,7 @@ case_body_runs_in_a_worker() {
 	start account
 	worker_is_on 0
 	[[ $(mark_field 5) == irqs=on ]] || fail "the body had $(mark_field 5)"
-	worker=$(sed -En 's/.*kworker[^ ]*-([0-9]+) .*\[account\].*/\1/p' \
-		"$tracing/trace" | head -n 1)
+	worker=$(pgrep -x "$WORKER")
 	read -ra stat <"/proc/$worker/stat"
 	expect "the worker's scheduling policy" "${stat[40]}" == 0
 	expect "the worker's nice value" "${stat[18]}" == 0
@@ -81,7 +80,7 @@ worker_has_run() {
 
 case_idle_worker_sleeps() {
 	start account
-	trace_on workqueue:workqueue_execute_start
+	trace_on sched:sched_wakeup
 	hitgen send stream="$MARK"
 	await "the mark" has_marks 1
 	settles_after_one_hit
@@ -100,8 +99,7 @@ case_lone_hits_run_promptly() {
 
 	start account
 	for hit in 1 2 3; do
-		trace_on workqueue:workqueue_queue_work timer:timer_expire_entry \
-			workqueue:workqueue_execute_start sched:sched_process_exit
+		trace_on timer:timer_expire_entry sched:sched_wakeup sched:sched_process_exit
 		hitgen send stream="$MARK" cpu="$last_cpu"
 		await "the mark" has_marks $hit
 		settles_after_one_hit
@@ -109,8 +107,8 @@ case_lone_hits_run_promptly() {
 		ticks=$(awk '
 			/process_exit: comm=hitgen/ { exited = 1 }
 			/timer_expire_entry.*\[account\]/ && /dfr_poll/ { ticks += exited; seen = 1 }
-			/queue_work.*\[account\]/ && seen { print ticks; exit }' "$tracing/trace")
-		expect "ticks from hitgen's exit to the work item" "$ticks" '<=' 1
+			/sched_wakeup: comm=[^ ]*:stap/ && seen { print ticks; exit }' "$tracing/trace")
+		expect "ticks from hitgen's exit to the worker" "$ticks" '<=' 1
 	done
 	finish
 }
@@ -128,23 +126,17 @@ case_lag_is_the_real_delay() {
 	expect "lag in ns" "$(mark_field 2)" '<=' $(((after - before) * 1000))
 }
 
-# Switches to hitgen from the middle of one of the module's work items.
+# Switches to hitgen from a worker that has more to do.
 yields_to_hitgen() {
-	awk '
-		/workqueue_execute_start.*\[account\]/ { working[$1] = 1 }
-		/workqueue_execute_end/ { delete working[$1] }
-		/sched_switch.*prev_state=R.*next_comm=hitgen/ && $1 in working { n++ }
-		END { print n + 0 }' "$tracing/trace"
+	grep -c "prev_comm=$WORKER .*prev_state=R.*next_comm=hitgen" "$tracing/trace"
 }
 
 # hitgen naps on the worker's CPU ten times, each with bodies queued.
 case_worker_yields() {
 	start account
-	trace_on workqueue:workqueue_execute_start workqueue:workqueue_execute_end \
-		sched:sched_switch
+	trace_on sched:sched_switch
 	hitgen send count=5000 work=40000 cpu=0 realtime=1 pause_every=500 pause_ms=10
 	trace_off
-	# The trace names the work item only while its module is loaded.
 	expect "yields between two bodies" "$(yields_to_hitgen)" '>' 0
 	finish
 }
@@ -183,6 +175,7 @@ case_bad_settings() {
 	refused "ERROR.*deferred.buffer" account deferred_buffer_kb=999999999
 	refused "ERROR.*deferred.cpus" account deferred_cpus=4000
 	refused "ERROR.*deferred.cpus" account deferred_cpus=zero
+	refused "ERROR.*deferred.budget" account deferred_budget=101
 	refused "ERROR.*deferred.order" account deferred_order=random
 	refused "ERROR.*deferred.mode" account deferred_mode=tape
 	refused "ERROR.*deferred.clock" account deferred_clock=sundial

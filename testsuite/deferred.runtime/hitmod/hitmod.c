@@ -14,9 +14,7 @@
  * landed on in a kworker.  That is the kernel's own word on where bodies run,
  * and on whether interrupts are on there.
  */
-#include <asm/apic.h>
 #include <asm/irq_regs.h>
-#include <asm/nmi.h>
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
@@ -25,6 +23,19 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
+
+#ifdef CONFIG_X86
+#include <asm/apic.h>
+#include <asm/nmi.h>
+#define send_nmi(cpu) apic->send_IPI(cpu, NMI_VECTOR)
+#else
+/* The cases that need an NMI are left out. */
+#define NMI_DONE 0
+#define NMI_HANDLED 1
+#define send_nmi(cpu) BUG()
+#define register_nmi_handler(type, handler, flags, name) ((void)handler, 0)
+#define unregister_nmi_handler(type, name)
+#endif
 #include <trace/events/power.h>
 
 enum context {
@@ -86,7 +97,8 @@ static void note_landing(int context, struct pt_regs *regs)
 {
 	unsigned int slot;
 
-	if (!regs || !(current->flags & PF_WQ_WORKER))
+	if (!regs || !(current->flags & PF_KTHREAD) ||
+	    !strstr(current->comm, ":stap"))
 		return;
 	slot = atomic_fetch_inc(&landing_count);
 	if (slot < ARRAY_SIZE(landings)) {
@@ -169,7 +181,7 @@ static void deliver(struct request *request)
 		mutex_lock(&nmi_lock);
 		smp_store_mb(nmi_request, request);
 		preempt_disable();
-		apic->send_IPI(request->cpu, NMI_VECTOR);
+		send_nmi(request->cpu);
 		preempt_enable();
 		await(request);
 		mutex_unlock(&nmi_lock);

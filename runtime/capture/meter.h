@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Times a half, or sheds its hit.  Any context, in the half's frame. */
+#ifndef DFR_CAPTURE_METER_H
+#define DFR_CAPTURE_METER_H
+
+#include "deferred/base/clock.h"
+#include "deferred/base/frame.h"
+#include "deferred/base/point.h"
+#include "deferred/loss/accounts.h"
+#include "deferred/loss/budget.h"
+#include "deferred/queue/wake.c"
+
+static void dfr_shed(struct dfr_cpu *cpu, const struct dfr_point *point,
+		     u64 now)
+{
+	dfr_count_lost_at(cpu, point, DFR_OVER_BUDGET, 1, now);
+	/* The worker is to tell probe deferred.lost. */
+	dfr_attend(cpu);
+}
+
+/*
+ * False if the hit is shed.  A tick never is.  Where stap keeps values from a call's
+ * entry to its return, both sides must run, and only the record is shed.
+ */
+static noinline bool dfr_meter_begin(struct dfr_frame *frame,
+				     const struct dfr_point *point)
+{
+	frame->began = dfr_clock();
+	if (likely(!READ_ONCE(dfr_shedding)) || point->kind == DFR_TICK ||
+	    point->role->paired)
+		return true;
+	dfr_shed(frame->cpu, point, frame->began);
+	return false;
+}
+
+/* Whatever this one interrupted is timing it too. */
+static noinline void dfr_meter_end(struct dfr_frame *frame)
+{
+	if (!frame->outer)
+		local64_add(dfr_clock() - frame->began, &frame->cpu->spent);
+}
+
+#endif

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A body cannot leave its CPU with spin locks held.  So it parks them: it says
+ * which they are and lets go.  Whoever takes a lock then looks whether it is parked.
+ *
+ * A lock is parked and unparked only by one who holds it.  So for one who holds it
+ * now, the answer cannot change, and the lock itself orders the accesses.
+ */
+#ifndef DFR_QUEUE_PARKED_H
+#define DFR_QUEUE_PARKED_H
+
+#include "workers.h"
+
+static atomic_t dfr_parked_bodies;
+
+static __always_inline bool dfr_try_lock(const struct stp_probe_lock *lock)
+{
+	return lock->write_p ? stp_write_trylock(lock->lock) :
+			       stp_read_trylock(lock->lock);
+}
+
+/* An interrupt must see the list before the count, and both in time. */
+static __always_inline void dfr_note_locks(struct context *c,
+					   const struct stp_probe_lock *locks,
+					   unsigned int count)
+{
+	c->dfr_locks = locks;
+	barrier();
+	WRITE_ONCE(c->dfr_lock_count, count);
+	barrier();
+}
+
+static bool dfr_clashes(const struct stp_probe_lock *locks, unsigned int count,
+			const struct stp_probe_lock *wanted, bool readers_too)
+{
+	for (; count--; locks++)
+		if (locks->lock == wanted->lock &&
+		    (readers_too || locks->write_p || wanted->write_p))
+			return true;
+	return false;
+}
+
+/* The worker holds the locks.  A count of zero unparks them. */
+static void dfr_park(struct dfr_worker *worker,
+		     const struct stp_probe_lock *locks, unsigned int count)
+{
+	WRITE_ONCE(worker->parkings, worker->parkings + 1);
+	smp_wmb(); /* G */
+	WRITE_ONCE(worker->parked, locks);
+	WRITE_ONCE(worker->parked_count, count);
+	smp_wmb(); /* H */
+	WRITE_ONCE(worker->parkings, worker->parkings + 1);
+	atomic_add(count ? 1 : -1, &dfr_parked_bodies);
+}
+
+/* Any context, with the locks held.  self's own do not count. */
+static noinline bool dfr_are_parked(const struct stp_probe_lock *locks,
+				    unsigned int count,
+				    const struct dfr_worker *self)
+{
+	const struct dfr_worker *worker;
+	unsigned int i;
+
+	dfr_for_each_thread(worker)
+	{
+		unsigned int before = READ_ONCE(worker->parkings);
+		const struct stp_probe_lock *parked;
+		unsigned int parked_count;
+
+		/* With G and H: the list and its length must be of one parking. */
+		smp_rmb();
+		parked = READ_ONCE(worker->parked);
+		parked_count = READ_ONCE(worker->parked_count);
+		smp_rmb();
+		/* One that is at it holds its locks beside ours, so none clash. */
+		if (worker == self || before & 1 ||
+		    before != READ_ONCE(worker->parkings))
+			continue;
+		for (i = 0; i < count; i++)
+			if (dfr_clashes(parked, parked_count, &locks[i], false))
+				return true;
+	}
+	return false;
+}
+
+#endif

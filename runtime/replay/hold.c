@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A worker holds its CPU while it runs bodies: preemption is off, hits that it
+ * causes are its own, the stock context is taken, and the print buffer is the
+ * worker's.  When it lets go it leaves nothing there, so it can go on elsewhere.
+ */
+#ifndef DFR_REPLAY_HOLD_C
+#define DFR_REPLAY_HOLD_C
+
+#include "deferred/base/clock.h"
+#include "deferred/base/cpu.h"
+#include "deferred/base/frame.h"
+#include "deferred/base/phase.h"
+#include "deferred/loss/budget.h"
+#include "deferred/queue/workers.h"
+#include "deferred/sink/output.c"
+#include "home.c"
+
+/* The stock context is taken, so no inline probe can be printing. */
+static void dfr_swap_print_buffers(struct dfr_worker *worker)
+{
+	struct _stp_log *log = dfr_log(raw_smp_processor_id());
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	swap(log->buf, worker->text);
+	swap(log->len, worker->text_length);
+	raw_local_irq_restore(flags);
+}
+
+/* May sleep first.  False if the worker cannot run bodies where it is, for now. */
+static bool dfr_hold(struct dfr_worker *worker)
+{
+	struct dfr_frame *frame;
+	int cpu;
+
+	dfr_settle(worker);
+	WRITE_ONCE(worker->last_seen, jiffies);
+	frame = dfr_own_begin();
+	cpu = raw_smp_processor_id();
+	if (frame && dfr_can_host(cpu) && !dfr_reader_is_away(cpu) &&
+	    dfr_output_begin(worker))
+		worker->stock = _stp_runtime_entryfn_get_context();
+	if (!worker->stock) {
+		dfr_own_end(frame);
+		return false;
+	}
+	/* After a pause we are deep in a body, and will return from it. */
+	WRITE_ONCE(frame->stack, (unsigned long)worker->stack);
+	worker->frame = frame;
+	worker->preempt_count = preempt_count();
+	dfr_swap_print_buffers(worker);
+	if (dfr_metering)
+		worker->held_at = dfr_clock();
+	return true;
+}
+
+/* Returns whether it was held. */
+static bool dfr_let_go(struct dfr_worker *worker)
+{
+	if (!worker->stock)
+		return false;
+	if (dfr_metering) {
+		u64 spent = dfr_clock() - worker->held_at;
+
+		worker->spent += spent;
+		dfr_spend(spent);
+	}
+	dfr_output_leave(worker);
+	dfr_swap_print_buffers(worker);
+	_stp_runtime_entryfn_put_context(worker->stock);
+	worker->stock = NULL;
+	dfr_own_end(worker->frame);
+	return true;
+}
+
+/* For work that was left half done.  It may be on another CPU by now. */
+static void dfr_hold_again(struct dfr_worker *worker)
+{
+	while (!dfr_hold(worker)) {
+		dfr_mind_reader(worker, true);
+		schedule_timeout_idle(1);
+	}
+}
+
+#endif

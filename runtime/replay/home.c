@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The CPU that a worker runs on. */
+#ifndef DFR_REPLAY_HOME_C
+#define DFR_REPLAY_HOME_C
+
+#include <linux/sched/task.h>
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/settings.c"
+#include "deferred/queue/workers.h"
+#include "deferred/stap/compat/reader_cpu.h"
+#include "deferred/stap/compat/relay.h"
+
+/* Set to lend a CPU's reader, or to take it back.  Nobody waits for it. */
+static unsigned long dfr_moving;
+
+static bool dfr_can_host(int cpu)
+{
+	return cpu_active(cpu) && dfr_cpus[cpu] && dfr_cpus[cpu]->frames &&
+	       dfr_relay_buffer(cpu) && dfr_log(cpu)->buf;
+}
+
+/* The first allowed CPU from wanted on; failing that any that will do, or -1. */
+static int dfr_choose_home(int wanted)
+{
+	int fallback = -1;
+	unsigned int i;
+
+	for (i = 0; i < nr_cpu_ids; i++) {
+		int cpu = (wanted + i) % nr_cpu_ids;
+
+		if (!dfr_can_host(cpu))
+			continue;
+		if (cpumask_test_cpu(cpu, &dfr_allowed_cpus))
+			return cpu;
+		if (fallback < 0)
+			fallback = cpu;
+	}
+	return fallback;
+}
+
+/* Scripts know the worker, and its CPU, by a name like that of the kernel's own. */
+#define DFR_THREAD_NAME "kworker/%d:stap"
+
+static noinline void dfr_go_home(struct dfr_worker *worker)
+{
+	int home = dfr_choose_home(READ_ONCE(worker->chosen_home));
+	char name[TASK_COMM_LEN] = "";
+
+	if (home < 0)
+		return;
+	WRITE_ONCE(worker->home, home);
+	preempt_disable();
+	if (dfr_reader_is_away(home) &&
+	    !test_and_set_bit_lock(0, &dfr_moving)) {
+		if (home == dfr_choose_home(worker->chosen_home))
+			dfr_reader_recall(home);
+		clear_bit_unlock(0, &dfr_moving);
+	}
+	preempt_enable();
+	set_cpus_allowed_ptr(current, cpumask_of(home));
+	snprintf(name, sizeof(name), DFR_THREAD_NAME, home);
+	task_lock(current);
+	memcpy(current->comm, name, sizeof(name));
+	task_unlock(current);
+	worker->named_for = home;
+}
+
+/* The worker itself; may sleep.  Hotplug and the rescue both move it. */
+static inline void dfr_settle(struct dfr_worker *worker)
+{
+	int cpu = raw_smp_processor_id();
+
+	if (unlikely(cpu != READ_ONCE(worker->chosen_home) ||
+		     cpu != worker->named_for ||
+		     current->nr_cpus_allowed != 1 || !dfr_can_host(cpu) ||
+		     dfr_reader_is_away(cpu)))
+		dfr_go_home(worker);
+}
+
+#endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A body gives its CPU to any task that the scheduler prefers, at the next yield
+ * point.  It is not simply preemptible: the switch would then come from inside our
+ * frame, and a script that probes the scheduler would take it for our own.
+ *
+ * All of this is for a body, or a loss handler, in a worker that holds its CPU.
+ */
+#ifndef DFR_REPLAY_PAUSE_C
+#define DFR_REPLAY_PAUSE_C
+
+#include <linux/delay.h>
+
+#include "deferred/base/frame.h"
+#include "deferred/base/manifest.h"
+#include "deferred/base/yield.h"
+#include "deferred/queue/parked.h"
+#include "deferred/record/view.h"
+#include "deferred/stap/compat/budget.h"
+#include "hold.c"
+#include "watchdog.c"
+
+/* For how many microseconds a body waits for an inline probe to release a global. */
+#define DFR_LOCK_PATIENCE (100ULL * MAXTRYLOCK * TRYLOCKDELAY)
+
+static void dfr_pause(struct dfr_replay *replay, bool for_a_tick)
+{
+	struct dfr_worker *worker = replay->worker;
+
+	worker->pauses++;
+	worker->frame->cpu->body = NULL;
+	dfr_watchdog_watch(&worker->watchdog, NULL);
+	dfr_let_go(worker);
+	if (for_a_tick)
+		schedule_timeout_idle(1);
+	else if (need_resched())
+		schedule();
+	dfr_hold_again(worker);
+	dfr_watchdog_watch(&worker->watchdog, worker->context);
+	worker->frame->cpu->body = replay;
+}
+
+static __always_inline bool dfr_try_locks(struct context *c,
+					  const struct stp_probe_lock *locks,
+					  unsigned int count)
+{
+	unsigned int i;
+
+	dfr_note_locks(c, locks, count);
+	for (i = 0; i < count && dfr_try_lock(&locks[i]);)
+		i++;
+	if (likely(i == count))
+		return true;
+	stp_unlock_probe(locks, i);
+	WRITE_ONCE(c->dfr_lock_count, 0);
+	return false;
+}
+
+static void dfr_drop_locks(struct context *c)
+{
+	stp_unlock_probe(c->dfr_locks, c->dfr_lock_count);
+	barrier();
+	WRITE_ONCE(c->dfr_lock_count, 0);
+}
+
+/* It holds no lock while it waits, so it may always pause. */
+static noinline bool dfr_await_locks(struct context *c,
+				     const struct stp_probe_lock *locks,
+				     unsigned int count, u64 patience)
+{
+	struct dfr_replay *replay = c->dfr_body;
+
+	for (;;) {
+		if (dfr_try_locks(c, locks, count)) {
+			if (!dfr_are_parked(locks, count, replay->worker))
+				return true;
+			dfr_drop_locks(c);
+			dfr_pause(replay, true);
+		} else if (!patience--) {
+			return false;
+		} else if (need_resched()) {
+			dfr_pause(replay, false);
+		} else {
+			udelay(1);
+		}
+	}
+}
+
+static __always_inline bool dfr_lock_body(struct context *c,
+					  const struct stp_probe_lock *locks,
+					  unsigned int count)
+{
+	if (likely(dfr_try_locks(c, locks, count))) {
+		if (likely(!atomic_read(&dfr_parked_bodies)))
+			return true;
+		dfr_drop_locks(c);
+	}
+	c->dfr_body->locked_out = !dfr_await_locks(
+		c, locks, count, DFR_HAS_BUDGET ? DFR_LOCK_PATIENCE : U64_MAX);
+	return !c->dfr_body->locked_out;
+}
+
+/*
+ * An inline probe or a half cannot wait for a parked lock, so a body that shares a
+ * global with one keeps its CPU.  Each lock counts as one level of preemption.
+ */
+static bool dfr_may_pause(const struct dfr_worker *worker, unsigned int locks)
+{
+	return IS_ENABLED(CONFIG_PREEMPT_COUNT) &&
+	       (DFR_BODIES_KEEP_TO_THEMSELVES || !locks) && !irqs_disabled() &&
+	       !rcu_preempt_depth() &&
+	       preempt_count() == worker->preempt_count + locks;
+}
+
+static noinline void dfr_yield(void)
+{
+	struct dfr_replay *replay = dfr_running_body();
+	const struct stp_probe_lock *locks;
+	struct dfr_worker *worker;
+	unsigned int count;
+
+	if (!replay)
+		return;
+	worker = replay->worker;
+	locks = worker->context->dfr_locks;
+	count = worker->context->dfr_lock_count;
+	if (!dfr_may_pause(worker, count))
+		return;
+	if (count) {
+		dfr_park(worker, locks, count);
+		dfr_drop_locks(worker->context);
+	}
+	dfr_pause(replay, false);
+	if (count) {
+		dfr_await_locks(worker->context, locks, count, U64_MAX);
+		dfr_park(worker, NULL, 0);
+	}
+}
+
+#endif

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Moves the workers off a CPU that a real-time task keeps from them.  It is an
+ * unbound work item, and watches only while a ring is over half full, or at exit.
+ */
+#ifndef DFR_REPLAY_RESCUE_C
+#define DFR_REPLAY_RESCUE_C
+
+#include <linux/sched/rt.h>
+#include <linux/smp.h>
+
+#include "deferred/base/manifest.h"
+#include "deferred/base/phase.h"
+#include "deferred/queue/poll.c"
+#include "deferred/queue/wake.c"
+#include "deferred/queue/workers.h"
+#include "home.c"
+
+/* A worker with a backlog takes its CPU anew at least once a slice. */
+#define DFR_STARVED_AFTER (DFR_SLICE + 2)
+
+struct dfr_look {
+	bool lend; /* its reader, if the CPU is taken */
+	bool taken;
+};
+
+/* An interrupt.  If a real-time task is running, no worker holds this CPU. */
+static void dfr_look_here(void *data)
+{
+	struct dfr_look *look = data;
+	const struct dfr_worker *worker;
+
+	look->taken = current->prio < MAX_RT_PRIO;
+	dfr_for_each_thread(worker) look->taken &= current != worker->task;
+	if (look->taken && look->lend)
+		dfr_reader_lend(raw_smp_processor_id());
+}
+
+static bool dfr_is_taken(int cpu, bool lend)
+{
+	struct dfr_look look = { lend };
+
+	smp_call_function_single(cpu, dfr_look_here, &look, true);
+	return look.taken;
+}
+
+/* The one that we are on comes first: it has time to spare. */
+static int dfr_find_refuge(int from)
+{
+	unsigned int i, first = raw_smp_processor_id();
+
+	for (i = 0; i < nr_cpu_ids; i++) {
+		int cpu = (first + i) % nr_cpu_ids;
+
+		if (cpu != from && cpumask_test_cpu(cpu, &dfr_allowed_cpus) &&
+		    dfr_can_host(cpu) && !dfr_is_taken(cpu, false))
+			return cpu;
+	}
+	return -1;
+}
+
+/*
+ * The output that is left there must be read before any more, to keep its order,
+ * and its reader is starved too.  That can go along, unless inline probes print.
+ */
+static void dfr_evacuate(int from)
+{
+	int to = dfr_is_taken(from, false) ? dfr_find_refuge(from) : -1;
+	struct dfr_worker *worker;
+
+	if (to < 0 || !dfr_is_taken(from, DFR_ONLY_BODIES_PRINT))
+		return;
+	if (DFR_ONLY_BODIES_PRINT)
+		dfr_reader_move(from, to);
+	dfr_for_each_thread(worker)
+	{
+		if (READ_ONCE(worker->home) != from &&
+		    task_cpu(worker->task) != from)
+			continue;
+		WRITE_ONCE(worker->chosen_home, to);
+		WRITE_ONCE(worker->home, to);
+		WRITE_ONCE(worker->last_seen, jiffies);
+		set_cpus_allowed_ptr(worker->task, cpumask_of(to));
+		worker->moves++;
+		dfr_schedule(worker);
+	}
+	dfr_poll_follow();
+}
+
+static bool dfr_is_awaited(struct dfr_worker *worker)
+{
+	const struct dfr_merge *merge = &worker->merge;
+	unsigned int i;
+
+	if (READ_ONCE(worker->parked_count))
+		return true;
+	if (dfr_is_helper(worker))
+		return READ_ONCE(worker->sharing);
+	if (READ_ONCE(dfr_draining))
+		return !completion_done(&worker->drained);
+	for (i = 0; i < merge->source_count; i++)
+		if (dfr_ring_is_crowded(merge->sources[i].ring))
+			return true;
+	return false;
+}
+
+static void dfr_rescue(struct work_struct *work)
+{
+	struct dfr_worker *worker;
+	bool watching;
+
+	do {
+		watching = false;
+		dfr_for_each_thread(worker)
+		{
+			if (!dfr_is_awaited(worker))
+				continue;
+			watching = true;
+			if (time_before(jiffies, READ_ONCE(worker->last_seen) +
+							 DFR_STARVED_AFTER) ||
+			    test_and_set_bit_lock(0, &dfr_moving))
+				continue;
+			dfr_evacuate(task_cpu(worker->task));
+			clear_bit_unlock(0, &dfr_moving);
+		}
+	} while (watching && !schedule_timeout_idle(1));
+	/* A ring that has filled meanwhile says so again, at its next limit. */
+	WRITE_ONCE(dfr_rescue_sleeps, !dfr_recorder);
+}
+
+#endif

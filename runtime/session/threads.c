@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Makes the workers and their helpers, and ends them.  Process context. */
+#ifndef DFR_SESSION_THREADS_C
+#define DFR_SESSION_THREADS_C
+
+#include <linux/kthread.h>
+
+#include "deferred/base/cpu.h"
+#include "deferred/base/settings.c"
+#include "deferred/queue/workers.h"
+#include "deferred/replay/frame_names.c"
+#include "deferred/replay/rescue.c"
+#include "deferred/replay/unwind_rules.c"
+#include "deferred/replay/watchdog.c"
+#include "deferred/replay/worker.c"
+#include "deferred/ring/merge.h"
+#include "deferred/sink/encoder.c"
+#include "alloc.h"
+
+static int dfr_worker_init(struct dfr_worker *worker, int near,
+			   unsigned int cpus)
+{
+	struct dfr_merge *merge = &worker->merge;
+
+	init_completion(&worker->drained);
+	dfr_watchdog_init(&worker->watchdog);
+	worker->home = max(dfr_choose_home(near), 0);
+	worker->chosen_home = worker->home;
+	worker->named_for = -1;
+	worker->nap = MAX_SCHEDULE_TIMEOUT;
+	worker->output_cpu = worker->home;
+	worker->last_seen = worker->last_round = jiffies;
+	worker->context = dfr_alloc(1, sizeof(*worker->context), worker->home);
+	worker->text = dfr_alloc(1, STP_BUFFER_SIZE, worker->home);
+	if (!worker->context || !worker->text)
+		return -ENOMEM;
+	if (DFR_RULES_SIZE) {
+		worker->rules = dfr_alloc(1, DFR_RULES_SIZE, -1);
+		if (!worker->rules)
+			return -ENOMEM;
+	}
+	if (DFR_NAMES_SIZE) {
+		worker->names = dfr_alloc(1, DFR_NAMES_SIZE, -1);
+		if (!worker->names)
+			return -ENOMEM;
+	}
+	if (DFR_BINARY) {
+		worker->encoder = dfr_alloc(1, sizeof(*worker->encoder), -1);
+		if (!worker->encoder)
+			return -ENOMEM;
+	}
+	merge->tags = dfr_tags;
+	merge->sources =
+		dfr_alloc(cpus * DFR_LANES, sizeof(*merge->sources), -1);
+	merge->heap = dfr_alloc(cpus * DFR_LANES, sizeof(*merge->heap), -1);
+	return merge->sources && merge->heap ? 0 : -ENOMEM;
+}
+
+static void dfr_worker_adopt(struct dfr_worker *worker, struct dfr_cpu *cpu)
+{
+	struct dfr_merge *merge = &worker->merge;
+	int lane;
+
+	cpu->worker = worker;
+	for (lane = 0; lane < DFR_LANES; lane++)
+		if (cpu->lanes[lane].data)
+			merge->sources[merge->source_count++] =
+				(struct dfr_source){
+					.ring = &cpu->lanes[lane],
+					.owner = cpu,
+				};
+}
+
+/* A CPU's own worker stays on it if it may.  The rest take the allowed in turn. */
+static int dfr_wanted_home(int cpu, int *turn)
+{
+	if (cpumask_test_cpu(cpu, &dfr_allowed_cpus))
+		return cpu;
+	*turn = max(dfr_choose_home(*turn + 1), 0);
+	return *turn;
+}
+
+static int dfr_helpers_alloc(void)
+{
+	int cpu;
+
+	if (!DFR_BODIES_COMMUTE || dfr_per_cpu_order || dfr_recorder)
+		return 0;
+	for_each_cpu(cpu, &dfr_allowed_cpus)
+		if (dfr_thread_count <= deferred_helpers &&
+		    cpu != dfr_workers->home && dfr_can_host(cpu) &&
+		    dfr_worker_init(&dfr_workers[dfr_thread_count++], cpu, 1))
+			return -ENOMEM;
+	return 0;
+}
+
+static int dfr_threads_start(void)
+{
+	struct dfr_worker *worker;
+
+	dfr_for_each_thread(worker)
+	{
+		struct task_struct *task = kthread_run(
+			dfr_thread, worker, DFR_THREAD_NAME, worker->home);
+
+		if (IS_ERR(task))
+			return PTR_ERR(task);
+		worker->task = task;
+	}
+	INIT_WORK(&dfr_rescue_work, dfr_rescue);
+	if (cpumask_weight(&dfr_allowed_cpus) < 2)
+		return 0;
+	dfr_rescue_queue = alloc_workqueue("stap_deferred", WQ_UNBOUND, 1);
+	dfr_rescue_sleeps = dfr_rescue_queue && !dfr_recorder;
+	return dfr_rescue_queue ? 0 : -ENOMEM;
+}
+
+/* Nothing wakes them any more. */
+static void dfr_threads_stop(void)
+{
+	struct dfr_worker *worker;
+
+	if (dfr_rescue_queue)
+		destroy_workqueue(dfr_rescue_queue);
+	dfr_rescue_queue = NULL;
+	/* The helpers first: one may be about to wake the worker. */
+	for (worker = dfr_workers + dfr_thread_count;
+	     worker-- != dfr_workers;) {
+		if (worker->task)
+			kthread_stop(worker->task);
+		worker->task = NULL;
+	}
+}
+
+static int dfr_workers_alloc(void)
+{
+	unsigned int cpus = dfr_per_cpu_order ? 1 : nr_cpu_ids;
+	struct dfr_cpu *cpu;
+	int i, turn = -1;
+
+	dfr_workers = dfr_alloc(nr_cpu_ids + 1, sizeof(*dfr_workers), -1);
+	if (!dfr_workers)
+		return -ENOMEM;
+	dfr_for_each_cpu(cpu, i) {
+		if (!cpu->frames)
+			continue;
+		if ((dfr_per_cpu_order || !dfr_worker_count) &&
+		    dfr_worker_init(&dfr_workers[dfr_thread_count++],
+				    dfr_wanted_home(i, &turn), cpus))
+			return -ENOMEM;
+		dfr_worker_count = dfr_thread_count;
+		dfr_worker_adopt(&dfr_workers[dfr_worker_count - 1], cpu);
+	}
+	return dfr_helpers_alloc() ?: dfr_threads_start();
+}
+
+static void dfr_workers_free(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < dfr_thread_count; i++) {
+		dfr_free(dfr_workers[i].context);
+		dfr_free(dfr_workers[i].text);
+		dfr_free(dfr_workers[i].merge.sources);
+		dfr_free(dfr_workers[i].merge.heap);
+		dfr_free(dfr_workers[i].rules);
+		dfr_free(dfr_workers[i].names);
+		dfr_free(dfr_workers[i].encoder);
+	}
+	dfr_worker_count = dfr_thread_count = 0;
+	dfr_free(dfr_workers);
+	dfr_workers = NULL;
+}
+
+#endif

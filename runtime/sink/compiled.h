@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A body has the print buffer to itself for as long as its worker holds the CPU, so
+ * a compiled printf need not lock it.  stap/hooks.h takes these macros back.
+ */
+#ifndef DFR_SINK_COMPILED_H
+#define DFR_SINK_COMPILED_H
+
+#include "deferred/base/yield.h"
+
+/* A full buffer goes to the relay, and that needs interrupts off. */
+static __always_inline void *dfr_reserve(int bytes)
+{
+	struct _stp_log *log =
+		raw_cpu_ptr((struct _stp_log __percpu __force *)_stp_log_pcpu);
+	unsigned int length = log->len;
+	unsigned long flags;
+	void *start;
+
+	if (likely(bytes && bytes <= STP_BUFFER_SIZE - length)) {
+		log->len = length + bytes;
+		return log->buf + length;
+	}
+	local_irq_save(flags);
+	start = _stp_reserve_bytes(bytes);
+	local_irq_restore(flags);
+	return start;
+}
+
+#define _stp_print_trylock_irqsave(flags) \
+	(c->dfr_body || _stp_print_trylock_irqsave(flags))
+#define _stp_print_unlock_irqrestore(flags) \
+	(c->dfr_body ? dfr_yield_point() : _stp_print_unlock_irqrestore(flags))
+#define _stp_reserve_bytes(bytes) dfr_reserve(bytes)
+
+#endif

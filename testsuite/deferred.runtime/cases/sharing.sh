@@ -1,0 +1,87 @@
+# shellcheck shell=bash disable=SC2154
+# SPDX-License-Identifier: GPL-2.0-or-later
+# How the workers share the machine: with real-time tasks, and with each other.
+
+# The body sorts for seconds, and hitgen wakes on its CPU all the while.  The
+# kernel's own trace shows the worker give way with its line half printed.
+case_long_body_gives_way() {
+	start_counted alone sorts=200 deferred_cpus=0 deferred_maxtime_ms=10000
+	hitgen send stream="$SORT" cpu=0
+	trace_on sched:sched_switch
+	until [[ $(figure sorted) ]]; do
+		hitgen send stream=1 count=20 pause_every=1 pause_ms=5 cpu=0 realtime=1
+	done
+	trace_off
+	finish
+	expect "wrong elements" "$(figure sorted)" == 0
+	expect "switches from the running body" "$(yields_to_hitgen)" '>=' 10
+	expect "pauses" "$(worker_figure worker 12)" '>=' 10
+}
+
+# worker_figure FIELD: the sum over the lines "worker on CPU 0: 5 bodies, moved...".
+worker_figure() {
+	awk -v kind="$1" -v field="$2" '$2 == kind && $3 == "on" { sum += $field }
+		END { print sum + 0 }' "$err"
+}
+
+# Lines are left in the starved CPU's relay buffer, and their reader starves too.
+# The sender starts first, since the host's files come through CPU 0.
+case_starved_worker_moves() {
+	local limit sender
+
+	limit=$(</proc/sys/kernel/sched_rt_runtime_us)
+	# shellcheck disable=SC2064
+	trap "echo $limit >/proc/sys/kernel/sched_rt_runtime_us" EXIT
+	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	start_counted account lines=1 deferred_buffer_kb=128
+	hitgen send count=10000 pause_every=25 pause_ms=10 cpu="$last_cpu" &
+	sender=$!
+	await "some lines" has_lines 100
+	hitgen send stream="$FILTERED" cpu=0 realtime=1 hold_ms=5000
+	wait $sender || exit
+	finish
+	nothing_lost
+	lines_are 10000
+	expect "moves" "$(worker_figure worker 9)" '>' 0
+}
+
+# Ticks that found a hit from the wrong side of them, by more than a hit may last.
+misplaced_ticks() {
+	awk '$1 == "tick" { print $2, $3, $4 }' "$out" | {
+		local now first last before=0 count=0
+
+		while read -r now first last; do
+			((last > now + 500000000 || first < before - 500000000)) && ((++count))
+			before=$now
+		done
+		echo "$count"
+	}
+}
+
+case_commuting_bodies_get_helpers() {
+	local cpu count=6000
+
+	start_counted alone ticking=1
+	on_each_cpu count=$count work=500 realtime=1 hold_ms=1500
+	on_each_cpu first=$count count=$count work=500 realtime=1
+	finish
+	nothing_lost
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		expect "count of stream $cpu" "$(figure "count$cpu")" == $((2 * count))
+		expect "sum of stream $cpu" "$(figure "sum$cpu")" == $((count * (2 * count - 1)))
+	done
+	expect "bodies run by helpers" "$(worker_figure helper 6)" '>' 0
+	expect "ticks" "$(grep -c '^tick' "$out")" '>' 1
+	expect "misplaced ticks" "$(misplaced_ticks)" == 0
+}
+
+case_budget_sheds_and_counts() {
+	start_counted account deferred_budget=2
+	hitgen send count=60000 work=300 pause_every=500 cpu="$last_cpu"
+	finish
+	warned_of budget
+	balanced 60000 fallocate
+	expect "bodies" "$(figure ran)" == "$(account run fallocate)"
+	expect "losses told to the script" "$(figure gaps)" == "$(account lost)"
+	said '^deferred: share of one CPU: halves [0-9.]+%, bodies [0-9.]+%$'
+}
