@@ -102,6 +102,7 @@ static void run_stages(void *data)
 		return;
 	translation->marked_script = emit_script(plan, translation->tapsets);
 	g_string_assign(translation->script, translation->marked_script->bytes);
+	translation->only_bodies_print = plan->only_bodies_print;
 	translation->unhurried = plan->unhurried;
 	translation->status = TRANSLATE_REWRITTEN;
 }

@@ -23,7 +23,8 @@ struct translation {
 	GString *explain;   /* for --deferred-explain */
 	GString *script;    /* replaces all of the request's scripts */
 	GPtrArray *tapsets; /* of struct generated_file, for one -I folder */
-	bool unhurried;	    /* the module may look for work less often */
+	bool only_bodies_print;
+	bool unhurried; /* the module may look for work less often */
 
 	/* The translator's own. */
 	struct unit *unit;

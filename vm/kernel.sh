@@ -243,12 +243,10 @@ make_debug() {
 	local file from=$part/root/usr/lib/debug
 
 	unpack "linux-image-$release-dbg"
+	# Each is in one of two places, and may have a link in the other.
 	for file in vmlinux System.map; do
-		if [[ -f $from/lib/modules/$release/$file ]]; then
-			mv "$from/lib/modules/$release/$file" "$part"
-		else
-			mv "$from/boot/$file-$release" "$part/$file"
-		fi
+		mv "$(realpath -qe "$from/boot/$file-$release" ||
+			echo "$from/lib/modules/$release/$file")" "$part/$file"
 	done
 	mv "$from/lib/modules/$release/kernel" "$part/modules"
 	rm -r "$part/root"

@@ -8,6 +8,7 @@
 
 #include <linux/math64.h>
 #include <linux/sched/clock.h>
+#include <linux/suspend.h>
 #include <linux/timekeeping.h>
 
 #include "deferred/arch/arch.h"
@@ -20,13 +21,53 @@ static bool dfr_clock_was_trusted;
 static u32 dfr_clock_mult;
 static u64 dfr_clock_start, dfr_clock_start_ns;
 
+/* Where the raw clock took over from the counter; khz is zero unless it has. */
+static struct {
+	u64 ticks, ns;
+	u32 khz;
+} dfr_handover;
+
+static noinline notrace u64 dfr_raw_clock(void)
+{
+	u64 ns;
+
+	smp_rmb(); /* dfr_clock_cycles was cleared after the handover was set */
+	ns = ktime_get_raw_fast_ns();
+	if (!dfr_handover.khz)
+		return ns;
+	return dfr_handover.ticks + mul_u64_u32_div(ns - dfr_handover.ns,
+						    dfr_handover.khz,
+						    NSEC_PER_MSEC);
+}
+
 /* Any context. */
 static __always_inline u64 dfr_clock(void)
 {
 	if (likely(dfr_clock_cycles))
 		return dfr_arch_cycles();
-	return ktime_get_raw_fast_ns();
+	return dfr_raw_clock();
 }
+
+/*
+ * The counter may start again after a suspend, so the raw clock carries on for it.
+ * It starts a little ahead, for the hits that are reading the counter just now.
+ */
+static int dfr_on_power_event(struct notifier_block *block, unsigned long event,
+			      void *unused)
+{
+	if (dfr_clock_cycles &&
+	    (event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE)) {
+		dfr_handover.khz = dfr_arch_cycles_khz();
+		dfr_handover.ns = ktime_get_raw_fast_ns();
+		dfr_handover.ticks = dfr_arch_cycles() + dfr_handover.khz / 100;
+		smp_store_release(&dfr_clock_cycles, false);
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block dfr_power_notifier = {
+	.notifier_call = dfr_on_power_event,
+};
 
 static inline u64 dfr_ticks_to_ns(u64 ticks)
 {

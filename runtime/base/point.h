@@ -31,6 +31,7 @@ struct dfr_point {
 	void (*handler)(struct context *c);
 	const char *too_large_at; /* the read that last overflowed a record */
 	enum dfr_way way;
+	bool was_set; /* its kprobe was registered at some time */
 	struct hlist_node by_address;
 	unsigned long address;
 	struct kprobe *kprobe;

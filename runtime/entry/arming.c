@@ -57,6 +57,57 @@ static __maybe_unused void dfr_unregister_kprobe(struct kprobe *kprobe)
 	dfr_unregister_kprobes(&kprobe, 1);
 }
 
+static void dfr_note_set(void)
+{
+	const struct stap_kprobe_probe *kprobe;
+
+	dfr_for_each_registered(kprobe)
+		dfr_point_of(kprobe)->was_set = true;
+}
+
+/* A probe by name has MODULE:FUNCTION. */
+static size_t dfr_module_of(const struct stap_kprobe_probe *kprobe,
+			    const char **name)
+{
+	bool by_name = kprobe->symbol_name && strchr(kprobe->symbol_name, ':');
+
+	*name = by_name ? kprobe->symbol_name : kprobe->module ?: "";
+	return strcmp(*name, "kernel") ? strcspn(*name, ":") : 0;
+}
+
+/* Whether a probe on this module was set, or this is not the first that was not. */
+static bool dfr_needs_no_word(const struct stap_kprobe_probe *kprobe,
+			      const char *module, size_t length)
+{
+	const struct stap_kprobe_probe *other;
+	const char *name;
+
+	for (other = dfr_kprobes; other < dfr_kprobes + dfr_kprobe_count;
+	     other++)
+		if (dfr_module_of(other, &name) == length &&
+		    !strncmp(name, module, length) &&
+		    (other < kprobe || dfr_point_of(other)->was_set))
+			return true;
+	return false;
+}
+
+static void dfr_warn_of_absent_modules(void)
+{
+	const struct stap_kprobe_probe *kprobe;
+	const char *name;
+
+	for (kprobe = dfr_kprobes; kprobe < dfr_kprobes + dfr_kprobe_count;
+	     kprobe++) {
+		size_t length = dfr_module_of(kprobe, &name);
+
+		if (length && !dfr_point_of(kprobe)->was_set &&
+		    !dfr_needs_no_word(kprobe, name, length))
+			_stp_warn(
+				"no probe on the module %.*s could fire, as it was never loaded; load it with modprobe, before or during the session",
+				(int)length, name);
+	}
+}
+
 static int dfr_kprobes_init(struct stap_kprobe_probe *kprobes, size_t count)
 {
 	int rc;
@@ -68,6 +119,7 @@ static int dfr_kprobes_init(struct stap_kprobe_probe *kprobes, size_t count)
 	smp_store_release(&dfr_kprobes_were_missed, dfr_kprobes_missed);
 	rc = stapkp_init(kprobes, count);
 	dfr_ftrace_settle();
+	dfr_note_set();
 	return rc;
 }
 
@@ -77,10 +129,12 @@ static void dfr_kprobes_refresh(const char *module,
 	stapkp_refresh(module, kprobes, count);
 	if (module)
 		dfr_ftrace_settle();
+	dfr_note_set();
 }
 
 static void dfr_kprobes_exit(struct stap_kprobe_probe *kprobes, size_t count)
 {
+	dfr_warn_of_absent_modules();
 	dfr_ftrace_release();
 	stapkp_exit(kprobes, count);
 }

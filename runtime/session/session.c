@@ -102,6 +102,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_catch_control_close();
 	dfr_reader_watch();
 	dfr_modules_watch();
+	register_pm_notifier(&dfr_power_notifier);
 	dfr_control_reserve();
 	dfr_visit(dfr_workers->home);
 	WRITE_ONCE(dfr_open, true);
@@ -198,6 +199,7 @@ static void dfr_session_end(void)
 		dfr_report(dfr_output_wait());
 		WRITE_ONCE(dfr_reported, true);
 	}
+	unregister_pm_notifier(&dfr_power_notifier);
 	dfr_modules_unwatch();
 	dfr_reader_unwatch();
 	dfr_mappings_free();

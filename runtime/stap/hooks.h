@@ -12,6 +12,8 @@
 #undef _stp_print_unlock_irqrestore
 #undef _stp_reserve_bytes
 
+#include "deferred/stap/compat/kernel.h"
+
 #include "deferred/base/phase.h"
 #include "deferred/base/point.h"
 #include "deferred/capture/arguments.h"

@@ -5,7 +5,8 @@
  * convention: the types, and each function's arguments at its entry.
  *
  * Beside each file FILE goes FILE.doubts.  It has a line "NAME\tREASON" for each
- * function of which that does not tell the whole truth.
+ * function of which that does not tell the whole truth.  A REASON that starts
+ * with DOUBT_IS_SLIGHT holds for few of the functions that have it.
  */
 #ifndef BTF_BTF_H
 #define BTF_BTF_H
@@ -14,6 +15,7 @@
 #include <stdbool.h>
 
 #define DOUBTS_SUFFIX ".doubts"
+#define DOUBT_IS_SLIGHT "?"
 
 struct btf_kernel {
 	const char *arch; /* as stap spells it */
@@ -23,6 +25,8 @@ struct btf_kernel {
 	const char *notes;   /* /sys/kernel/notes */
 	/* Clang drops a static function's arguments and keeps its name. */
 	bool by_clang;
+	/* Before 1.25, pahole took any one prototype of a name, even an inlined one's. */
+	bool by_old_pahole;
 };
 
 bool btf_knows_arch(const char *arch);

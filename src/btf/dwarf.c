@@ -22,7 +22,8 @@ static const struct {
 } shapes[SHAPE_COUNT] = {
 	[UNIT] = { DW_TAG_compile_unit,
 		   true,
-		   { DW_AT_language, DW_FORM_data1 } },
+		   { DW_AT_language, DW_FORM_data1, DW_AT_stmt_list,
+		     DW_FORM_sec_offset } },
 	[BASE] = { DW_TAG_base_type, false, { SIZE, ENCODING } },
 	[ENUMERATION] = { DW_TAG_enumeration_type, true, { SIZE, ENCODING } },
 	[ENUMERATOR] = { DW_TAG_enumerator,
@@ -129,6 +130,7 @@ size_t begin_unit(struct description *d)
 	put_number(d->info, 8, 1); /* the size of an address */
 	put_entry(d, UNIT, "BTF", 0);
 	put_number(d->info, DW_LANG_C99, 1);
+	put_number(d->info, 0, 4); /* all share the one table of lines */
 	return start;
 }
 

@@ -206,6 +206,14 @@ void describe_code(struct description *d)
 		}
 	}
 	end_unit(d, unit);
+	/* Last, as a name keeps its first doubt. */
+	for (guint i = 0; d->by_old_pahole && i < d->code->len; i++) {
+		const struct code *code =
+			&g_array_index(d->code, struct code, i);
+
+		if (!code->global && !strchr(code->name, '.'))
+			doubt(d, names, code->name, DOUBT_IS_SLIGHT);
+	}
 	put_types(d);
 }
 
@@ -221,6 +229,7 @@ void description_init(struct description *d, const struct btf_kernel *kernel)
 	*d = (struct description){
 		.convention = convention_of(kernel->arch),
 		.by_clang = kernel->by_clang,
+		.by_old_pahole = kernel->by_old_pahole,
 		.code = g_array_new(false, false, sizeof(struct code)),
 		.info = g_byte_array_new(),
 		.abbreviations = g_byte_array_new(),

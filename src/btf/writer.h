@@ -36,7 +36,7 @@ struct use {
 struct description {
 	struct btf *btf;
 	const struct convention *convention;
-	bool by_clang;
+	bool by_clang, by_old_pahole;
 	GArray *code; /* of struct code */
 
 	GByteArray *info, *abbreviations; /* the two sections */

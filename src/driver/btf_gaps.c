@@ -9,7 +9,8 @@
 /* What BTF stands in for in the kernel, or in the modules that match a pattern. */
 struct target {
 	bool by_btf;
-	GHashTable *doubts; /* from a function's name to the reason */
+	/* From a function's name to the reason. */
+	GHashTable *doubts, *slight_doubts;
 };
 
 struct search {
@@ -49,8 +50,10 @@ static void read_doubts(struct target *target, const char *file)
 	target->by_btf = true;
 	g_file_get_contents(path, &text, NULL, NULL);
 	for (rest = text; (name = strsep(&rest, "\t")) && rest;)
-		g_hash_table_insert(target->doubts, g_strdup(name),
-				    g_strdup(strsep(&rest, "\n")));
+		g_hash_table_insert(
+			*rest == *DOUBT_IS_SLIGHT ? target->slight_doubts :
+						    target->doubts,
+			g_strdup(name), g_strdup(strsep(&rest, "\n")));
 }
 
 static void target_free(void *data)
@@ -58,6 +61,7 @@ static void target_free(void *data)
 	struct target *target = data;
 
 	g_hash_table_unref(target->doubts);
+	g_hash_table_unref(target->slight_doubts);
 	g_free(target);
 }
 
@@ -76,6 +80,8 @@ static const struct target *target_of(struct search *s,
 	target = g_new0(struct target, 1);
 	target->doubts =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	target->slight_doubts =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_hash_table_insert(s->targets, (char *)mention->module, target);
 	if (g_str_equal(mention->module, "kernel"))
 		g_ptr_array_add(files, g_build_filename(tree, "vmlinux", NULL));
@@ -90,26 +96,32 @@ static const struct target *target_of(struct search *s,
 	return target;
 }
 
-static void check_doubts(struct search *s, const struct target *target,
-			 const struct mention *mention)
+/* How many of the names match, and the first of those in the alphabet. */
+static unsigned int count_matches(GHashTable *names, const char *pattern,
+				  const char **first)
 {
-	const char *first = NULL;
 	unsigned int count = 0;
 	GHashTableIter all;
 	void *name;
 
-	if (g_hash_table_contains(target->doubts, mention->name)) {
-		first = mention->name;
-		count = 1;
-	}
-	g_hash_table_iter_init(&all, target->doubts);
-	while (strpbrk(mention->name, "*?[") &&
-	       g_hash_table_iter_next(&all, &name, NULL)) {
-		if (fnmatch(mention->name, name, 0))
-			continue;
-		if (!count++ || strcmp(name, first) < 0)
-			first = name;
-	}
+	*first = pattern;
+	if (!strpbrk(pattern, "*?["))
+		return g_hash_table_contains(names, pattern);
+	g_hash_table_iter_init(&all, names);
+	while (g_hash_table_iter_next(&all, &name, NULL))
+		if (!fnmatch(pattern, name, 0) &&
+		    (!count++ || strcmp(name, *first) < 0))
+			*first = name;
+	return count;
+}
+
+static void check_doubts(struct search *s, const struct target *target,
+			 const struct mention *mention)
+{
+	const char *first;
+	unsigned int count =
+		count_matches(target->doubts, mention->name, &first);
+
 	if (count == 1)
 		tell(s, SURE_GAP, mention,
 		     "BTF cannot be trusted for %s(), since %s; its hits or arguments may be missing, so ",
@@ -120,6 +132,10 @@ static void check_doubts(struct search *s, const struct target *target,
 		     "BTF cannot be trusted for %u of these functions, such as %s(), since %s; their hits or arguments may be missing, so ",
 		     count, first,
 		     (const char *)g_hash_table_lookup(target->doubts, first));
+	else if (count_matches(target->slight_doubts, mention->name, &first))
+		tell(s, POSSIBLE_GAP, mention,
+		     "%s() is static, and this kernel's BTF gives a few such functions the arguments of an inlined namesake; compare -L with its source, or ",
+		     first);
 }
 
 static void check(struct search *s, const struct mention *mention)

@@ -7,7 +7,7 @@
 
 enum gap {
 	NO_GAP,
-	POSSIBLE_GAP, /* any function may have been inlined somewhere */
+	POSSIBLE_GAP, /* it holds for few of the functions that earn it */
 	SURE_GAP,
 };
 

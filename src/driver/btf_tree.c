@@ -37,6 +37,7 @@ const char *btf_tree_obstacle(const struct kernel *kernel)
 static struct btf_kernel sources_of(const struct kernel *kernel)
 {
 	g_autofree char *config = file_text(kernel->build, ".config");
+	const char *pahole = strstr(config ?: "", "\nCONFIG_PAHOLE_VERSION=");
 
 	return (struct btf_kernel){
 		.arch = kernel->arch,
@@ -44,6 +45,9 @@ static struct btf_kernel sources_of(const struct kernel *kernel)
 		.symbols = g_build_filename(kernel->live_root, SYMBOLS, NULL),
 		.notes = g_build_filename(kernel->live_root, NOTES, NULL),
 		.by_clang = config && strstr(config, "\nCONFIG_CC_IS_CLANG=y"),
+		.by_old_pahole =
+			!pahole || g_ascii_strtoull(strchr(pahole, '=') + 1,
+						    NULL, 10) < 125,
 	};
 }
 

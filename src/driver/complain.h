@@ -9,4 +9,6 @@
 /* Prints an error.  Gives false, for the caller to return. */
 bool complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+G_GNUC_PRINTF(1, 2) void remark(const char *format, ...);
+
 #endif

@@ -187,15 +187,18 @@ static void check_lockdown(struct exam *exam)
 		report(exam, BROKEN,
 		       "take kernel.modules_disabled out of /etc/sysctl.d, and reboot",
 		       "lockdown: the loading of modules is switched off");
+	else if (options_find(&exam->job->options, OPT_SIGN))
+		report(exam, FINE, NULL,
+		       "lockdown: stap will sign each module");
 	else if (file_has(exam, lockdown, "[integrity]") ||
 		 file_has(exam, lockdown, "[confidentiality]"))
 		report(exam, BROKEN,
-		       "sudo mokutil --disable-validation, and reboot; or use --vm",
+		       "give --sign-module; or sudo mokutil --disable-validation, and reboot; or use --vm",
 		       "lockdown: on, as under Secure Boot, so unsigned modules are refused");
 	else if (file_has(exam, "sys/module/module/parameters/sig_enforce",
 			  "Y"))
 		report(exam, BROKEN,
-		       "boot without module.sig_enforce; or use --vm",
+		       "give --sign-module; or boot without module.sig_enforce; or use --vm",
 		       "lockdown: the kernel loads only signed modules");
 	else
 		report(exam, FINE, NULL, "lockdown: off");

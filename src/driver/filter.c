@@ -13,7 +13,7 @@ struct filter {
 	bool dropping; /* the last message went, so its sequel goes too */
 	bool dropped_any, warned;
 	bool vetoed;
-	bool stale_tapset;
+	bool stale_tapset, stale_devname;
 };
 
 struct filter *filter_new(const struct filter_rules *rules)
@@ -127,9 +127,15 @@ static void explain_stale_tapset(struct filter *filter, const GString *line)
 {
 	filter->stale_tapset |= matches(
 		"unable to find member .*/share/systemtap/tapset/", line);
+	filter->stale_devname |= matches(
+		"unable to find member .*/tapset/linux/(dev|ioblock)\\.stp",
+		line);
 	if (filter->stale_tapset && g_str_has_prefix(line->str, "Pass 2: "))
 		complain(
-			"SystemTap's own tapset does not fit this kernel, with or without .deferred; avoid the variable or function that needs that member, or use a newer SystemTap");
+			"SystemTap's own tapset does not fit this kernel, with or without .deferred; avoid the variable or function that needs that member, or use a newer SystemTap%s",
+			filter->stale_devname ?
+				"; for devname, write kernel_string($bio->bi_bdev->bd_disk->disk_name)" :
+				"");
 }
 
 static void take_plain_line(struct filter *filter, GString *line)
@@ -141,7 +147,7 @@ static void take_plain_line(struct filter *filter, GString *line)
 	explain_stale_tapset(filter, line);
 	if (filter->rules.advice &&
 	    g_str_has_prefix(line->str, "Pass 2: analysis failed"))
-		complain("%s", filter->rules.advice);
+		remark("%s", filter->rules.advice);
 	if (filter->rules.hide_run && g_str_has_prefix(line->str, "Pass 5: "))
 		hidden = true;
 	if (strstr(line->str, "WARNING:"))

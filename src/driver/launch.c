@@ -3,6 +3,7 @@
 
 #include "child.h"
 #include "complain.h"
+#include "faults.h"
 #include "files.h"
 #include "memo.h"
 #include "overlay.h"
@@ -261,6 +262,8 @@ int launch(struct job *job)
 	g_autofree char *staprun = stock_staprun(&job->stock);
 	g_auto(GStrv) argv = NULL;
 
+	if (job_is_rewritten(job) || job->options.ours.vm)
+		policy_spare_server(&job->options, &job->env);
 	if (!needs_watching(job))
 		workspace_close(&job->workspace);
 	else if (!workspace_open(&job->workspace))
@@ -269,6 +272,7 @@ int launch(struct job *job)
 		if (!add_runtime(job))
 			return STATUS_FAILED;
 		trace_headers_narrow(job);
+		faults_mention(job);
 	}
 	if (job->workspace.path)
 		return run_watched(job, staprun);

@@ -10,6 +10,7 @@ enum option_id {
 	OPT_OTHER = 256, /* passed on without a look */
 	OPT_ALL_MODULES,
 	OPT_BPF,
+	OPT_BUILD_AS,
 	OPT_CLIENT,
 	OPT_COLOR,
 	OPT_COMPATIBLE,
@@ -24,6 +25,7 @@ enum option_id {
 	OPT_REMOTE,
 	OPT_RUNTIME,
 	OPT_SERVER,
+	OPT_SIGN,
 	OPT_SUPPRESS_ERRORS,
 	OPT_SYSROOT,
 	OPT_TMPDIR,

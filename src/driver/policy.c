@@ -2,6 +2,7 @@
 #include "policy.h"
 
 #include "complain.h"
+#include "files.h"
 
 #include <grp.h>
 #include <unistd.h>
@@ -46,17 +47,58 @@ static bool asks_for_server(const struct options *options)
 	       options_find(options, OPT_CLIENT);
 }
 
+static bool loads_here(const struct options *options)
+{
+	return options_reach_run(options) && !options->ours.vm &&
+	       !options_find(options, OPT_REMOTE);
+}
+
 /* stap then turns to a compile server of its own accord. */
 static bool cannot_load(const struct options *options)
 {
-	return options_reach_run(options) && !options->ours.vm &&
-	       !options_find(options, OPT_REMOTE) && !policy_user_may_load();
+	return loads_here(options) && !policy_user_may_load();
+}
+
+/* As stap decides it.  It looks at this machine, whatever the module is for. */
+static bool needs_signatures(void)
+{
+	static const char *const signs[][2] = {
+		{ "module/module/parameters/sig_enforce", "Y" },
+		{ "kernel/security/securelevel", "1" },
+		{ "kernel/security/lockdown", "[integrity]" },
+		{ "kernel/security/lockdown", "[confidentiality]" },
+	};
+
+	if (g_getenv("SYSTEMTAP_SIGN") || g_getenv("SYSTEMTAP_NOSIGN"))
+		return g_getenv("SYSTEMTAP_SIGN");
+	for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+		g_autofree char *text = file_text("/sys", signs[i][0]);
+
+		if (text && strstr(text, signs[i][1]))
+			return true;
+	}
+	return false;
+}
+
+/* Then, too, stap turns to a server. */
+static bool cannot_sign(const struct options *options)
+{
+	return loads_here(options) && !options_find(options, OPT_SIGN) &&
+	       needs_signatures();
 }
 
 bool policy_allows_repairs(const struct options *options)
 {
 	return policy_is_kernel_runtime(options) && !asks_for_server(options) &&
-	       !cannot_load(options);
+	       !cannot_load(options) && !cannot_sign(options) &&
+	       !options_find(options, OPT_BUILD_AS);
+}
+
+void policy_spare_server(const struct options *options, char ***env)
+{
+	if (!loads_here(options) && !options_find(options, OPT_SIGN) &&
+	    needs_signatures())
+		*env = g_environ_setenv(*env, "SYSTEMTAP_NOSIGN", "1", true);
 }
 
 static bool refuse(const char *what, const char *reason)
@@ -81,6 +123,13 @@ bool policy_allows_deferral(const struct options *options)
 		return refuse(
 			"a compile server (--use-server)",
 			"the server does not have our runtime; compile here, with -r for another kernel");
+	if (cannot_sign(options))
+		return complain(
+			"this kernel loads only signed modules, as under Secure Boot, and a compile server does not have our runtime; give --sign-module, which stap(1) describes, or use --vm");
+	if (options_find(options, OPT_BUILD_AS))
+		return refuse(
+			"--build-as",
+			"that user cannot read our files; compile as that user with -p4, and give the module to staprun");
 	if (options_find(options, 'i'))
 		return refuse(
 			"-i",

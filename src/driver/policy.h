@@ -16,4 +16,7 @@ bool policy_allows_repairs(const struct options *options);
 /* Complains if OPTIONS rule out deferred probes. */
 bool policy_allows_deferral(const struct options *options);
 
+/* Keeps stap from a compile server, for a module that this machine is not to load. */
+void policy_spare_server(const struct options *options, char ***env);
+
 #endif

@@ -120,6 +120,29 @@ static const struct diagnosis {
 		},
 	},
 	{
+		{ "-DDEFERRED_FIX_ENTRY_DATA",
+		  "a plain $variable in a return probe does not compile" },
+		{
+			{ RUNTIME, "../tapset/linux/kretprobe.stp", HAS,
+			  "pi->rp->data_size" },
+			{ RUNTIME, "../tapset/linux/kretprobe.stp", LACKS,
+			  "get_kretprobe(" },
+			{ RUNTIME, "linux/regs.c", HAS, "get_kretprobe(" },
+			{ KERNEL, "include/linux/kprobes.h", HAS,
+			  "get_kretprobe(" },
+		},
+	},
+	{
+		{ "-DDEFERRED_FIX_LOCAL_CLOCK",
+		  "local_clock_ns() gives the wall time" },
+		{
+			{ RUNTIME, "linux/autoconf-local-clock.c", LACKS,
+			  "<linux/sched/clock.h>" },
+			{ KERNEL, "include/linux/sched/clock.h", HAS,
+			  "local_clock" },
+		},
+	},
+	{
 		/*
 		 * The fault is in code that stap itself writes, so the runtime
 		 * shows only its age.  The flag is harmless where not needed.
@@ -192,6 +215,15 @@ bool repairs_backtrace_ends_with_dwarf(const char *runtime)
 					  "if (!print_addr_seen)" };
 
 	return sign_shows(&sign, runtime, NULL);
+}
+
+bool repairs_has_old_housekeeping(const struct kernel *kernel)
+{
+	static const struct sign sign = { KERNEL,
+					  "include/linux/sched/isolation.h",
+					  LACKS, "HK_TYPE_" };
+
+	return sign_shows(&sign, NULL, kernel);
 }
 
 char *repairs_missing_hooks(const char *runtime)

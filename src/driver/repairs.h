@@ -19,4 +19,7 @@ bool repairs_backtrace_ends_with_dwarf(const char *runtime);
 /* Names what we hook into but RUNTIME lacks.  Gives NULL if that is nothing. */
 char *repairs_missing_hooks(const char *runtime);
 
+/* Whether the masks of housekeeping CPUs have their names from before Linux 5.18. */
+bool repairs_has_old_housekeeping(const struct kernel *kernel);
+
 #endif

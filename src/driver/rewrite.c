@@ -10,6 +10,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define OLDEST_STAP "4.8"
+#define OLDEST_KERNEL "5.10"
+
 /* What follows start in the last -D option that has it, or NULL. */
 static const char *defines(const struct options *options, const char *start)
 {
@@ -147,7 +150,18 @@ void rewrite_survey(struct job *job)
 static bool check_target(const struct job *job)
 {
 	g_autofree char *missing = repairs_missing_hooks(job->stock.runtime);
+	const struct kernel *kernel = job->kernels->pdata[0];
 
+	if (strverscmp(job->stock.version, OLDEST_STAP) < 0)
+		return complain(
+			"deferred probes need SystemTap " OLDEST_STAP
+			" or later, and this is %s; install a newer one",
+			job->stock.version);
+	if (*kernel->release && strverscmp(kernel->release, OLDEST_KERNEL) < 0)
+		return complain(
+			"deferred probes need Linux " OLDEST_KERNEL
+			" or later, and this is %s; leave the probes inline, or use --vm",
+			kernel->release);
 	if (missing)
 		return complain(
 			"the runtime of SystemTap %s in %s lacks what deferred probes hook into: %s; use a release that docs/platforms.md lists",
@@ -192,6 +206,8 @@ bool rewrite_install(struct job *job)
 	g_strv_builder_add(job->extra, "-DSTP_NEED_PROBE_NAME=1");
 	if (repairs_backtrace_ends_with_dwarf(job->stock.runtime))
 		g_strv_builder_add(job->extra, "-DDFR_NO_INEXACT_TAIL=1");
+	if (repairs_has_old_housekeeping(job->kernels->pdata[0]))
+		g_strv_builder_add(job->extra, "-DDEFERRED_OLD_HOUSEKEEPING=1");
 	if (options_find(&job->options, OPT_SUPPRESS_ERRORS))
 		g_strv_builder_add(job->extra,
 				   "-DDFR_SUPPRESS_HANDLER_ERRORS=1");

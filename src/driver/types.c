@@ -84,8 +84,7 @@ bool types_can_fetch(const struct job *job)
 
 bool types_fetch(struct job *job)
 {
-	complain(
-		"the script needs more than BTF can tell, so the kernel's debuginfo is fetched");
+	remark("the script needs more than BTF can tell, so the kernel's debuginfo is fetched");
 	if (job->btf_tree)
 		options_drop_last(&job->options, 'r');
 	g_clear_pointer(&job->btf_tree, g_free);
@@ -109,8 +108,8 @@ static bool go_without(struct job *job, const GError *error)
 
 	job->by_btf = false;
 	if (is_asked(job, "btf") || survey_has(&job->survey, M_TYPES))
-		complain("cannot use the kernel's BTF: %s; or %s",
-			 error->message, remedy);
+		remark("cannot use the kernel's BTF: %s; or %s", error->message,
+		       remedy);
 	return !is_asked(job, "btf");
 }
 

@@ -4,7 +4,8 @@
  *
  * Compares each function of the first with the one at the same place in the second:
  * the names and sizes of its arguments, and where they are at its first instruction.
- * The compiler says nothing of one that is unused, or not yet moved to its place.
+ * The compiler says nothing of one that is unused, and of some only where they go
+ * later.  A weak or inline twin may have lent other names, in the right places.
  */
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -21,8 +22,9 @@ struct file {
 };
 
 static struct file ours, real;
+static bool on_x86;
 static GHashTable *by_offset; /* from _stext, to the real function */
-static unsigned long functions, unmatched, agreed, unstated, wrong;
+static unsigned long functions, unmatched, agreed, unstated, renamed, wrong;
 
 static struct file open_file(const char *path)
 {
@@ -111,7 +113,10 @@ static long place_of(Dwarf_Die *parameter, Dwarf_Addr pc)
 	    dwarf_getlocation_addr(&attribute, pc, &steps, &count, 1) != 1 ||
 	    count != 1)
 		return -1;
-	if (steps->atom >= DW_OP_reg0 && steps->atom <= DW_OP_reg31)
+	/* The higher ones, and x86-64's rbx and rbp, hold no argument yet. */
+	if (steps->atom >= DW_OP_reg0 && steps->atom <= DW_OP_reg9 &&
+	    (!on_x86 ||
+	     (steps->atom != DW_OP_reg3 && steps->atom != DW_OP_reg6)))
 		return steps->atom - DW_OP_reg0;
 	if (steps->atom == DW_OP_breg7) /* x86-64, past the return address */
 		return 1000 + (long)steps->number - 8;
@@ -119,6 +124,20 @@ static long place_of(Dwarf_Die *parameter, Dwarf_Addr pc)
 	    (steps->atom == DW_OP_fbreg && (long)steps->number >= 0))
 		return 1000 + (long)steps->number;
 	return -1;
+}
+
+static bool has_one_like(Dwarf_Die *function, long place, Dwarf_Word size)
+{
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(function, &die); !end;
+	     end = dwarf_siblingof(&die, &die))
+		if (dwarf_tag(&die) == DW_TAG_formal_parameter &&
+		    (place_of(&die, entry_of(function)) == place ||
+		     place_of(&die, entry_of(function)) < 0) &&
+		    size_of(&die) == size)
+			return true;
+	return false;
 }
 
 static void disagree(Dwarf_Die *function, const char *name, const char *what)
@@ -136,7 +155,10 @@ static void compare_parameter(Dwarf_Die *function, Dwarf_Die *parameter,
 
 	if (place < 0)
 		return;
-	if (!find_parameter(twin, name, &other))
+	if (!find_parameter(twin, name, &other) &&
+	    has_one_like(twin, place, size_of(parameter)))
+		renamed++;
+	else if (!find_parameter(twin, name, &other))
 		disagree(function, name, "DWARF has no such argument");
 	else if (size_of(parameter) != size_of(&other))
 		disagree(function, name, "the size differs");
@@ -173,10 +195,12 @@ int main(int argc, char **argv)
 		errx(2, "usage: locations VMLINUX-FROM-BTF VMLINUX-WITH-DWARF");
 	ours = open_file(argv[1]);
 	real = open_file(argv[2]);
+	on_x86 =
+		elf64_getehdr(dwarf_getelf(real.dwarf))->e_machine == EM_X86_64;
 	by_offset = g_hash_table_new(NULL, NULL);
 	each_function(&real, note_real);
 	each_function(&ours, compare);
-	printf("%lu functions, %lu not in DWARF; arguments: %lu agree, %lu unstated, %lu wrong\n",
-	       functions, unmatched, agreed, unstated, wrong);
+	printf("%lu functions, %lu not in DWARF; arguments: %lu agree, %lu unstated, %lu renamed, %lu wrong\n",
+	       functions, unmatched, agreed, unstated, renamed, wrong);
 	return 0;
 }

@@ -1,20 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # make check-matrix [MATRIX=SUITE...] [RUNTESTFLAGS=NAME.exp]
 
-MATRIX = trixie
+MATRIX = trixie sid
 
-.PHONY: check-matrix check-cross check-arm64
+.PHONY: check-matrix check-cross check-arm64 check-oldest
 
 check-cross: all
 	$(srcdir)/testsuite/matrix/cross-compile ./stap-deferred
 
 CLEANFILES += testsuite/arm64
-testsuite/arm64/%: CC = aarch64-linux-gnu-gcc
+testsuite/arm64/%: CC = aarch64-linux-gnu-gcc -idirafter /usr/include/x86_64-linux-gnu
 
 check-arm64: diff-programs site.exp \
 		$(addprefix testsuite/arm64/,workload workload-stacks workload-stacks.so)
 	$(srcdir)/vm/stap-deferred-vm --kernel arm64 --debuginfo --describe >/dev/null
 	DEFERRED_TEST_KERNEL=arm64 runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp)
+
+check-oldest: diff-programs site.exp
+	release=$$($(srcdir)/testsuite/matrix/old-kernel bullseye) && \
+		DEFERRED_TEST_KERNEL=$$release runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp)
 
 check-matrix:
 	set -e; for suite in $(MATRIX); do \
