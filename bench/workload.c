@@ -5,6 +5,7 @@
  *
  *	workload REPORT latency SIZE THREADS
  *	workload REPORT paced READS_PER_MS MS [TRACER_OUTPUT]
+ *	workload REPORT wakeups
  *	workload relax
  *
  * It runs as SCHED_FIFO, so a tracer's reader or worker runs only while it
@@ -302,15 +303,33 @@ static long number(const char *text, long max)
 	return value;
 }
 
+/* The period is no multiple of the tick, so it meets each part of the tracer. */
+static void run_wakeups(FILE *report)
+{
+	struct reader reader = { 0 };
+	int64_t due = now() + 100 * MS, worst = 0;
+
+	reader_prepare(&reader);
+	for (int i = 0; i < 10000; i++, due += 293 * MS / 1000) {
+		int64_t late;
+
+		sleep_until(due);
+		late = now() - due;
+		worst = late > worst ? late : worst;
+	}
+	fprintf(report, "worst %lld\n", (long long)worst);
+}
+
 int main(int argc, char **argv)
 {
 	FILE *report;
 
 	if (argc == 2 && strcmp(argv[1], "relax") == 0)
 		relax();
-	if (argc < 5)
+	if (argc < 3 || (argc < 5 && strcmp(argv[2], "wakeups") != 0))
 		errx(2, "usage: REPORT latency SIZE THREADS\n"
-			"   or: REPORT paced READS_PER_MS MS [TRACER_OUTPUT]");
+			"   or: REPORT paced READS_PER_MS MS [TRACER_OUTPUT]\n"
+			"   or: REPORT wakeups");
 	report = fopen(argv[1], "w");
 	if (!report)
 		err(1, "%s", argv[1]);
@@ -323,8 +342,11 @@ int main(int argc, char **argv)
 	else if (strcmp(argv[2], "paced") == 0)
 		run_paced(report, number(argv[3], 100000000),
 			  number(argv[4], 100000), argv[5]);
+	else if (strcmp(argv[2], "wakeups") == 0)
+		run_wakeups(report);
 	else
-		errx(2, "unknown mode '%s'; use latency or paced", argv[2]);
+		errx(2, "unknown mode '%s'; use latency, paced or wakeups",
+		     argv[2]);
 
 	if (fclose(report))
 		err(1, "%s", argv[1]);

@@ -171,6 +171,18 @@ table steps {
 	} {figure steps {*}$row $column}
 }
 
+table harm-wakeups {
+	grid_of "On PREEMPT_RT" {none "untraced" deferred "beside the heaviest body"} {
+		worst "worst wake-up"
+	} {figure harm $row heavy $column}
+}
+
+table harm-budget {
+	grid_of "Percent" {5 "a budget of 5" 10 "a budget of 10" 25 "a budget of 25"} {
+		own "halves and bodies" whole "all that tracing took" kept "hits kept"
+	} {figure harm deferred budget-$row $column}
+}
+
 table ring-write {
 	grid_of "Reader" {
 		same-core "on the same core, when the ring is full"

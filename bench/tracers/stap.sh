@@ -2,9 +2,12 @@
 # shellcheck shell=bash
 # SystemTap, inline and deferred: a module from scripts/, under stock staprun.
 
+parameters=()
+
 # stap_trace inline|deferred|binary WORKLOAD COMMAND...
 stap_trace() {
-	staprun -o "$output" -c "${*:3}" "$scratch/modules/$1-${2/reject/line}"/*.ko
+	staprun -o "$output" -c "${*:3}" "$scratch/modules/$1-${2/reject/line}"/*.ko \
+		"${parameters[@]}"
 }
 
 stap_arrived() {

@@ -175,12 +175,12 @@ static int dfr_register_kretprobe(struct kretprobe *probe)
 		probe->data_size = size + DFR_ENTRY_ARGS * sizeof(long);
 	}
 	if (point->kind != DFR_HALF)
-		return register_kretprobe(probe);
+		return dfr_set_kretprobe(probe);
 	if (DFR_OWN_ENTRY)
 		probe->handler = dfr_on_return;
 	if (!kprobe->maxactive_p)
 		probe->maxactive = dfr_instances_for(probe);
-	rc = register_kretprobe(probe);
+	rc = dfr_set_kretprobe(probe);
 	/* The stock code keeps quiet about optional probes, and those in modules. */
 	if (rc == -ENOMEM || rc == -E2BIG)
 		_stp_error(

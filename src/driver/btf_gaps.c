@@ -49,11 +49,14 @@ static void read_doubts(struct target *target, const char *file)
 
 	target->by_btf = true;
 	g_file_get_contents(path, &text, NULL, NULL);
-	for (rest = text; (name = strsep(&rest, "\t")) && rest;)
-		g_hash_table_insert(
-			*rest == *DOUBT_IS_SLIGHT ? target->slight_doubts :
-						    target->doubts,
-			g_strdup(name), g_strdup(strsep(&rest, "\n")));
+	for (rest = text; (name = strsep(&rest, "\t")) && rest;) {
+		const char *reason = strsep(&rest, "\n");
+
+		g_hash_table_insert(g_str_has_prefix(reason, DOUBT_IS_SLIGHT) ?
+					    target->slight_doubts :
+					    target->doubts,
+				    g_strdup(name), g_strdup(reason));
+	}
 }
 
 static void target_free(void *data)

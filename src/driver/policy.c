@@ -112,7 +112,7 @@ bool policy_allows_deferral(const struct options *options)
 
 	if (!policy_is_kernel_runtime(options))
 		return complain(
-			".deferred cannot be used with the %s runtime: bodies run in a kernel work item, so use --runtime=kernel",
+			".deferred cannot be used with the %s runtime: bodies run in a kernel thread, so use --runtime=kernel",
 			chosen_runtime(options));
 	if (options_find(options, OPT_UNPRIVILEGED) ||
 	    (privilege && !g_str_equal(privilege, "stapdev")))

@@ -143,6 +143,15 @@ static const struct diagnosis {
 		},
 	},
 	{
+		{ "-DDEFERRED_FIX_RETURN_ADDRESS",
+		  "a return probe cannot be set, since DWARF starts a function after ftrace's instructions" },
+		{
+			{ RUNTIME, "linux/kprobes.c", HAS,
+			  "register_kretprobe(" },
+			{ KERNEL, ".config", HAS, "\nCONFIG_ARM64=y" },
+		},
+	},
+	{
 		/*
 		 * The fault is in code that stap itself writes, so the runtime
 		 * shows only its age.  The flag is harmless where not needed.

@@ -24,9 +24,11 @@ static const char *const places[] = {
 
 /*
  * stap puts each header in a file of its own.  An empty recipe leaves that without
- * an object.  Newer kernels name it from inside the folder.
+ * an object.  Newer kernels name it from inside the folder.  stap's own makefile
+ * takes the first in the list for kbuild's, so this one stays out of it.
  */
 static const char makefile[] =
+	"MAKEFILE_LIST :=\n"
 	"ifneq ($(findstring /tracequery_kmod_,$(KBUILD_EXTMOD)),)\n"
 	"deferred_skipped := $(patsubst %.c,%.o,$(shell grep -lFf "
 	"\"$$SYSTEMTAP_DIR/skipped\" $(KBUILD_EXTMOD)/tracequery_kmod_*[0-9].c))\n"

@@ -177,15 +177,12 @@ static void survey_part(struct surveyor *s, const struct part *part)
 
 	s->in_kernel_function = false;
 	g_hash_table_remove_all(s->seen);
+	s->place = first_component(part->points.items[0])->token;
 	each(leaf, part->leaves) {
-		for (route = leaf; route->parent;)
-			route = route->parent;
-		s->place = first_component(&route->point)->token;
 		survey_leaf(s, &leaf->point);
 		in_kernel |= !component_of(&leaf->point, "function") ||
 			     !component_of(&leaf->point, "process");
 	}
-	s->place = part->probe->token;
 	survey_declaration(s, part->probe, in_kernel);
 	each(leaf, part->leaves)
 		for (route = leaf; route; route = route->parent)

@@ -104,7 +104,9 @@ session_problems() {
 			grep -qE "$error" "$pair/$form.err" ||
 				echo "$form: no error matches $error"
 		else
+			# The stock unwinder stops at arm64's signed return addresses.
 			grep -E '^(ERROR|WARNING)' "$pair/$form.err" |
+				grep -v 'call frame instruction: 0x2d' |
 				head -n 5 | sed "s/^/$form: /"
 			[[ $(<"$pair/$form.status") == 0 ]] ||
 				echo "$form: staprun failed"

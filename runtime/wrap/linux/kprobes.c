@@ -8,6 +8,13 @@ static void dfr_find_in_modules(struct stapkp_symbol_data *search);
 	(kallsyms_on_each_symbol(callback, search), dfr_find_in_modules(search))
 #endif
 
+#ifdef DEFERRED_FIX_RETURN_ADDRESS
+#include "deferred/stap/compat/return_address.h"
+#define dfr_set_kretprobe dfr_register_at_symbol
+#else
+#define dfr_set_kretprobe register_kretprobe
+#endif
+
 #ifdef STAP_DEFERRED
 #include <linux/kprobes.h>
 static int dfr_register_kprobe(struct kprobe *kprobe);
@@ -30,7 +37,9 @@ static bool dfr_kprobe_disabled(struct kprobe *kprobe);
 #undef kprobe_disabled
 #include "deferred/entry/arming.c"
 #else
+#define register_kretprobe dfr_set_kretprobe
 #include "stock-kprobes.c"
+#undef register_kretprobe
 #endif
 
 #ifdef DEFERRED_FIX_MODULE_SYMBOLS
