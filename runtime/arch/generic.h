@@ -32,6 +32,10 @@ static inline u64 dfr_arch_cycles(void)
 	return get_cycles();
 }
 
+static inline void dfr_arch_unwind_init(void)
+{
+}
+
 /*
  * The exported unwinder starts from here, so skip to the probed code's frame.
  */

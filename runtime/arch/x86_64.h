@@ -5,7 +5,8 @@
 #include <linux/uaccess.h>
 #include <asm/msr.h>
 #include <asm/tsc.h>
-#include <asm/unwind.h>
+
+#include "x86_64_unwind.h"
 
 /* False in the middle of a task switch, where an interrupt may find us. */
 static inline bool dfr_arch_mm_loaded(struct mm_struct *mm)
@@ -37,43 +38,6 @@ static inline bool dfr_arch_cycles_trusted(void)
 static __always_inline u64 dfr_arch_cycles(void)
 {
 	return rdtsc_ordered();
-}
-
-/*
- * Stores up to most return addresses, from regs or else from here, and returns
- * how many.  to need not be aligned.  Any context.
- */
-static __always_inline unsigned int
-dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
-		unsigned int *on_first_stack)
-{
-	struct unwind_state state;
-	unsigned long *first_stack;
-	unsigned int count = 0;
-	unsigned long pc;
-
-	*on_first_stack = 0;
-	if (regs)
-		memcpy(to + sizeof(pc) * count++, &regs->ip, sizeof(pc));
-	unwind_start(&state, current, regs, NULL);
-	first_stack = state.stack_info.begin;
-	for (; !unwind_done(&state) && count < most;
-	     unwind_next_frame(&state)) {
-		pc = unwind_get_return_address(&state);
-		if (!pc)
-			break;
-		if (!*on_first_stack && state.stack_info.begin != first_stack)
-			*on_first_stack = count;
-		memcpy(to + sizeof(pc) * count++, &pc, sizeof(pc));
-	}
-	*on_first_stack = *on_first_stack ?: count;
-	return count;
-}
-
-/* False where that is not known. */
-static inline bool dfr_arch_is_kernel_text(unsigned long address)
-{
-	return address >= __START_KERNEL_map && address < MODULES_VADDR;
 }
 
 #define DFR_ARCH_FTRACE_ARGS IS_ENABLED(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)

@@ -15,8 +15,12 @@ static atomic_t dfr_parked_bodies;
 
 static __always_inline bool dfr_try_lock(const struct stp_probe_lock *lock)
 {
-	return lock->write_p ? stp_write_trylock(lock->lock) :
-			       stp_read_trylock(lock->lock);
+	if (lock->write_p ? !stp_write_trylock(lock->lock) :
+			    !stp_read_trylock(lock->lock))
+		return false;
+	/* For sparse: the stock code that unlocks does not say so. */
+	__release(lock->lock);
+	return true;
 }
 
 /* An interrupt must see the list before the count, and both in time. */

@@ -3,6 +3,7 @@
 #ifndef DFR_SESSION_SESSION_C
 #define DFR_SESSION_SESSION_C
 
+#include "deferred/arch/arch.h"
 #include "deferred/base/clock.h"
 #include "deferred/base/cpu.h"
 #include "deferred/base/phase.h"
@@ -96,6 +97,8 @@ static int dfr_session_start(unsigned int count)
 	dfr_for_each_cpu(cpu, i)
 		if (cpu->frames)
 			per_cpu(dfr_this_cpu, i) = cpu;
+	if (IS_ENABLED(DFR_KERNEL_STACKS))
+		dfr_arch_unwind_init();
 	dfr_mappings_init();
 	dfr_keep_readers_bound();
 	dfr_keep_exit_from_readers();

@@ -69,9 +69,12 @@ static inline void dfr_synchronize(const char *caller)
 
 /*
  * For an inline half, overload shows as counted loss.  It must not end the
- * session, nor must one hit during which a hypervisor took the CPU away.
+ * session, nor must one hit during which a hypervisor took the CPU away.  With
+ * nothing else to guard, the stock entry code is spared its two clock reads.
  */
-#ifdef STP_OVERLOAD
+#ifdef DFR_NOTHING_INLINE
+#undef STP_OVERLOAD
+#elif defined(STP_OVERLOAD)
 static const long long dfr_overload_threshold = STP_OVERLOAD_THRESHOLD;
 #undef STP_OVERLOAD_THRESHOLD
 #define STP_OVERLOAD_THRESHOLD \

@@ -70,7 +70,8 @@ static struct kernel *kernel_new(const char *name, const char *modules,
 		kernel->release = g_strdup(name);
 		kernel->build = g_build_filename(modules, name, "build", NULL);
 	}
-	kernel->in_sysroot = name[0] != '/' && strcmp(modules, "/lib/modules");
+	kernel->in_sysroot =
+		name[0] != '/' && !g_str_equal(modules, "/lib/modules");
 	kernel->modules = g_build_filename(modules, kernel->release, NULL);
 	kernel->arch = g_strdup(arch);
 	kernel->source = source_of_tree(kernel->build);

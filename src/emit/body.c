@@ -250,6 +250,7 @@ unsigned int emit_body(struct emitter *e, const struct plan *plan)
 	put_text(e->script, print_body(e, plan, number));
 	emit_shape(e, plan, number);
 	e->bound |= plan->bound;
+	e->kernel_stacks |= plan->has_kernel_stacks;
 	e->user_stacks |= plan->has_user_stacks;
 	e->formats |= plan->has_formats;
 	e->loops |= plan->has_loops;

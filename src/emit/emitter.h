@@ -37,7 +37,7 @@ struct emitter {
 	unsigned int body_count, half_count, point_count, export_count;
 	uint32_t bound;
 	bool many_routes; /* compile time then counts for more than speed */
-	bool ticks, late_user_reads, loops, user_stacks, formats;
+	bool ticks, late_user_reads, loops, kernel_stacks, user_stacks, formats;
 	const struct script_plan *whole;
 };
 

@@ -193,6 +193,10 @@ void write_manifest(struct emitter *e, GString *out)
 		g_string_append(out, "#define DFR_APART \"" APART "\"\n");
 	if (e->loops)
 		g_string_append(out, "#define DFR_READS_IN_LOOPS 1\n");
+	if (!e->whole->has_inline)
+		g_string_append(out, "#define DFR_NOTHING_INLINE 1\n");
+	if (e->kernel_stacks)
+		g_string_append(out, "#define DFR_KERNEL_STACKS 1\n");
 	if (e->user_stacks)
 		g_string_append(out, "#define DFR_USER_STACKS 1\n");
 	if (e->user_stacks || (e->bound & (1U << SNAPSHOT_PROCESS)))

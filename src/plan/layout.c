@@ -173,8 +173,11 @@ static void place_capture(struct layout *l, const struct op *op)
 		list_add(l->in->unit, &l->plan->fields, field);
 	if (!field->stored)
 		return;
-	l->plan->has_user_stacks |=
-		op->kind == OP_APPLY && op->apply.pair && op->apply.pair->user;
+	if (op->kind == OP_APPLY && op->apply.pair) {
+		l->plan->has_kernel_stacks |=
+			same(op->apply.pair->at_hit, "put_stack");
+		l->plan->has_user_stacks |= op->apply.pair->user;
+	}
 	field->unformatted =
 		op->node->kind == N_TARGET && !op->node->kids.count &&
 		is_one_of(op->node->text, "$$parms $$vars $$locals $$return") &&

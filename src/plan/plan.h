@@ -93,7 +93,8 @@ struct plan {
 	struct slot *slots; /* by operation */
 	bool *in_body;	    /* by local */
 	unsigned int size;  /* of the fixed fields */
-	bool holds_mm, has_tape, has_loops, has_user_stacks, has_formats;
+	bool holds_mm, has_tape, has_loops, has_formats;
+	bool has_kernel_stacks, has_user_stacks;
 	bool plain; /* no tape, no stored fault, no action: the size is fixed */
 	uint32_t snapshots;
 	uint32_t bound; /* those of them that are reached through functions */
@@ -131,6 +132,7 @@ struct script_plan {
 	bool unhurried; /* for the binary stream: and nothing needs them soon */
 	/* A changing global that a body and some other handler both use, or NULL. */
 	const struct declaration *shared_global;
+	bool has_inline; /* some handler is neither a half nor for the start or end */
 	bool commutes; /* the order of the hits' bodies shows nowhere */
 };
 

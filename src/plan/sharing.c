@@ -15,6 +15,7 @@ struct side {
 struct sharing {
 	struct unit *unit;
 	struct side queue, at_hit;
+	bool has_inline;
 	struct list
 		requests; /* the procfs parts, which are on neither side yet */
 	/* The first of the user's that would go on after a late exit(). */
@@ -82,6 +83,7 @@ static bool holds_up_code(const struct part *part)
 
 static void add_inline_part(struct sharing *s, const struct part *part)
 {
+	s->has_inline |= holds_up_code(part);
 	if (part->families == F_REQUEST) {
 		list_add(s->unit, &s->requests, (void *)part);
 	} else if (holds_up_code(part)) {
@@ -362,6 +364,7 @@ void check_sharing(struct script_plan *script)
 			add_inline_part(&s, part);
 	}
 	add_tapset_parts(&s, script->program);
+	script->has_inline = s.has_inline;
 	script->requests_wait = add_requests(&s);
 	script->shared_global = find_shared(&s, script);
 	find_witnesses(&s, script);
