@@ -32,7 +32,7 @@ ftrace_trace() {
 	else
 		add_kprobe_event "${fields[@]}"
 	fi || return
-	[[ $1 != tracepoint ]] || event=$INSTANCE/events/raw_syscalls/sys_exit
+	[[ $1 != tracepoint ]] || event=$INSTANCE/events/raw_syscalls/sys_enter
 	trap 'rmdir "$INSTANCE"; remove_kprobe_event' EXIT
 	mkdir "$INSTANCE" || return
 	echo 0 >"$INSTANCE/options/overwrite"
@@ -81,7 +81,8 @@ ftrace_arrived() {
 			print $(NF - 2) }' "$output"
 		;;
 	backtrace) grep -A1 ' count=77$' "$output" | grep -c '<stack trace>' ;;
-	tracepoint) count_lines ' sys_exit: NR [0-9]+ = 77$' ;;
+	return) count_lines '^ *measured-.* count=0$' ;;
+	tracepoint) count_lines ' sys_enter: NR 17 \([^,]*, [^,]*, 4d,' ;;
 	*) count_lines ' count=77( |$)' ;;
 	esac
 }

@@ -18,6 +18,8 @@ stap_arrived() {
 	syscall) count_lines '^pread\([0-9]+, 0x[0-9a-f]+, 77, 0\)$' ;;
 	*regs) count_lines 'RDX: 0+4d( |$)' ;;
 	backtrace | watched) count_lines ' : vfs_read\+0x' ;;
+	return) count_lines '^[0-9]+ measured [0-9]+ 0$' ;;
+	tracepoint) count_lines '^[0-9]+ measured [0-9]+ 17$' ;;
 	*) count_lines '^[0-9]+ measured [0-9]+ 77$' ;;
 	esac
 }

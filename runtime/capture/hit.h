@@ -108,11 +108,12 @@ static __always_inline void dfr_fill_budget(struct context *c)
 }
 
 /* The first statement of an inline half.  size is that of its fixed fields. */
-static __always_inline void dfr_hit_begin(struct context *c, u32 size)
+static __always_inline void dfr_hit_begin(struct context *c, u32 size,
+					  bool registers)
 {
 	struct dfr_frame *frame = dfr_frame_of(c);
 
-	if (unlikely(!c->dfr_half)) {
+	if (unlikely(!c->dfr_half || (registers && !c->kregs))) {
 		c->last_error =
 			"this kind of probe cannot be deferred with this SystemTap";
 		return;
@@ -378,6 +379,7 @@ static __always_inline void dfr_hit_end(struct context *c)
 }
 
 DFR_INLINE(hit);
+DFR_INLINE(hit_with_registers);
 DFR_INLINE(settle);
 DFR_INLINE(put_1);
 DFR_INLINE(put_2);

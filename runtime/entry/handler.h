@@ -84,8 +84,6 @@ static noinline void dfr_leave_slow(struct context *c,
 
 static noinline void dfr_handler_end_slow(struct context *c)
 {
-	if (c && c->dfr_body)
-		return;
 	if (c && unlikely(c->last_error))
 		dfr_set_statement(c, dfr_locate(dfr_last_statement(c)));
 	_stp_print_flush();
@@ -107,7 +105,7 @@ static __always_inline void dfr_handler_end(struct context *c)
 {
 	if (c && c->dfr_half)
 		dfr_hit_end(c);
-	else
+	else if (!c || !c->dfr_body)
 		dfr_handler_end_slow(c);
 }
 

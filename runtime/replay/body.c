@@ -29,7 +29,8 @@
 /* By the number in their roles. */
 static struct dfr_point *dfr_bodies[DFR_BODIES];
 
-static void dfr_context_reset(struct context *c, const struct dfr_point *point)
+static __always_inline void dfr_context_reset(struct context *c,
+					      const struct dfr_point *point)
 {
 	c->aborted = 0;
 	c->locked = 0;
@@ -47,7 +48,8 @@ static void dfr_context_reset(struct context *c, const struct dfr_point *point)
 #endif
 }
 
-static void dfr_report_error(struct context *c, const struct dfr_point *point)
+static noinline void dfr_report_error(struct context *c,
+				      const struct dfr_point *point)
 {
 	const char *statement = dfr_last_statement(c);
 	const char *place = dfr_locate(statement);
@@ -84,9 +86,9 @@ static void dfr_call(const struct dfr_point *body, struct context *c)
 }
 
 /* Runs body as a handler of replay's point.  With no body, raises the record's fault. */
-static void dfr_run_handler(struct dfr_worker *worker,
-			    const struct dfr_point *body,
-			    struct dfr_replay *replay)
+static __always_inline void dfr_run_handler(struct dfr_worker *worker,
+					    const struct dfr_point *body,
+					    struct dfr_replay *replay)
 {
 	const struct dfr_point *point = replay->point;
 	struct context *c = worker->context;
@@ -175,8 +177,8 @@ static bool dfr_run_record(struct dfr_worker *worker, struct dfr_cpu *cpu,
 }
 
 /* Gives back what a record holds, whether or not its body ran.  May sleep. */
-static void dfr_release_record(struct dfr_worker *worker,
-			       const struct dfr_record *record)
+static __always_inline void dfr_release_record(struct dfr_worker *worker,
+					       const struct dfr_record *record)
 {
 	struct dfr_point *point = dfr_record_point(record);
 	struct mm_struct *mm = dfr_record_mm(record);

@@ -22,12 +22,14 @@
 #include "deferred/record/tape.h"
 #include "deferred/record/view.h"
 
-static struct mm_struct *dfr_record_mm(const struct dfr_record *record)
+static __always_inline struct mm_struct *
+dfr_record_mm(const struct dfr_record *record)
 {
 	const struct dfr_shape *shape = dfr_record_point(record)->shape;
 	struct mm_struct *mm = NULL;
 
-	if (!(record->id & DFR_ID_FAILED) && shape->mm)
+	if (IS_ENABLED(DFR_HOLDS_MMS) && !(record->id & DFR_ID_FAILED) &&
+	    shape->mm)
 		memcpy(&mm, record->payload, sizeof(mm));
 	return mm;
 }

@@ -185,9 +185,9 @@ static inline bool dfr_ring_is_crowded(const struct dfr_ring *ring)
 }
 
 /* Reader.  Decodes the oldest record; the ring must hold one. */
-static inline void dfr_ring_peek(const struct dfr_ring *ring,
-				 const struct dfr_tag *tags,
-				 struct dfr_record *record)
+static __always_inline void dfr_ring_peek(const struct dfr_ring *ring,
+					  const struct dfr_tag *tags,
+					  struct dfr_record *record)
 {
 	const u32 *start = (const u32 *)(ring->reader_data +
 					 (ring->tail & ring->reader_mask));

@@ -83,6 +83,35 @@ static const char dfr_digit_pairs[100][2] = {
 };
 /* clang-format on */
 
+static __always_inline void dfr_two_digits(char *to, u32 value)
+{
+	__builtin_memcpy(to, dfr_digit_pairs[value], 2);
+}
+
+static __always_inline void dfr_four_digits(char *to, u32 value)
+{
+	dfr_two_digits(to, value / 100);
+	dfr_two_digits(to + 2, value % 100);
+}
+
+/* The digits end just before at.  Most divisions are of 32 bits. */
+static __always_inline void dfr_decimal(char *at, u64 value)
+{
+	u32 low;
+
+	for (; value >= 100000000; at -= 8) {
+		low = do_div(value, 100000000);
+		dfr_four_digits(at - 8, low / 10000);
+		dfr_four_digits(at - 4, low % 10000);
+	}
+	for (low = value; low >= 100; low /= 100, at -= 2)
+		dfr_two_digits(at - 2, low % 100);
+	if (low >= 10)
+		dfr_two_digits(at - 2, low);
+	else
+		at[-1] = '0' + low;
+}
+
 /* Does what number() does.  end is the last byte that may be written. */
 static inline char *dfr_number(char *to, char *end, u64 value, int base,
 			       int width, int precision, enum print_flag flags)
@@ -99,11 +128,7 @@ static inline char *dfr_number(char *to, char *end, u64 value, int base,
 			*--at = "0123456789abcdef"[rest & 15];
 		while (rest >>= 4);
 	} else {
-		for (; rest >= 100; at -= 2)
-			memcpy(at - 2, dfr_digit_pairs[do_div(rest, 100)], 2);
-		at[-1] = dfr_digit_pairs[rest][1];
-		if (rest >= 10)
-			at[-2] = dfr_digit_pairs[rest][0];
+		dfr_decimal(at, rest);
 	}
 	if (before)
 		to[0] = base == 16 ? '0' : '-';

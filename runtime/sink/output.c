@@ -53,7 +53,7 @@ static void dfr_output_trim(struct _stp_log *log)
  * print buffer gets into one message, so no other CPU's output comes inside its
  * lines.
  */
-static bool dfr_output_ready(struct dfr_worker *worker)
+static __always_inline bool dfr_output_ready(struct dfr_worker *worker)
 {
 	int cpu = raw_smp_processor_id();
 	struct rchan_buf *buf = dfr_relay_buffer(cpu);

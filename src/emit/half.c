@@ -474,7 +474,12 @@ struct text *print_half(struct emitter *e, const struct plan *plan,
 	};
 
 	half.text = new_text(&half);
-	putf(half.text, "{\n" P "hit(%u);\n", plan->size);
+	putf(half.text, "{\n" P "hit%s(%u);\n",
+	     plan->mechanism == BY_FTRACE || plan->mechanism == BY_KPROBE ||
+			     plan->mechanism == BY_KRETPROBE ?
+		     "_with_registers" :
+		     "",
+	     plan->size);
 	run(&half, plan->ir->root);
 	/* Without this the record is still queued, but by slower, general code. */
 	if (plan->split->keeps && plan->ir->root->falls && !plan->holds_mm &&

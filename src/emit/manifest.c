@@ -191,6 +191,8 @@ void write_manifest(struct emitter *e, GString *out)
 						  "late user reads");
 	if (e->unit->request->merges_handlers)
 		g_string_append(out, "#define DFR_APART \"" APART "\"\n");
+	if (e->late_user_reads)
+		g_string_append(out, "#define DFR_HOLDS_MMS 1\n");
 	if (e->loops)
 		g_string_append(out, "#define DFR_READS_IN_LOOPS 1\n");
 	if (!e->whole->has_inline)
