@@ -28,10 +28,10 @@ const struct snapshot snapshots[SNAPSHOT_COUNT] = {
 
 static const struct pair pairs[] = {
 	{ "print_regs", "put_regs", false, 150 },
-	{ "print_backtrace", "put_stack", false, 1800 },
-	{ "print_backtrace_fileline", "put_stack", false, 1800 },
-	{ "sprint_backtrace", "put_stack", false, 1800 },
-	{ "backtrace", "put_stack", false, 1800 },
+	{ "print_backtrace", "put_stack", false, 800 },
+	{ "print_backtrace_fileline", "put_stack", false, 800 },
+	{ "sprint_backtrace", "put_stack", false, 800 },
+	{ "backtrace", "put_stack", false, 800 },
 	{ "print_ubacktrace", "put_user_stack", true, 1500 },
 	{ "print_ubacktrace_brief", "put_user_stack", true, 1500 },
 	{ "print_ubacktrace_fileline", "put_user_stack", true, 1500 },

@@ -19,6 +19,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -44,7 +45,7 @@ static const char usage[] =
 	"           hit with the address of a string on such a page\n";
 
 static long count = 1, first, stream, work, cpu = -1, realtime, filter_every,
-	    pause_every, pause_ms = 1, hold_ms, midway = -1;
+	    pause_every, pause_ms = 1, hold_ms, midway = -1, tag;
 
 static const struct {
 	const char *name;
@@ -65,6 +66,8 @@ static const struct {
 	{ "hold_ms", &hold_ms },
 	/* Put one hit on this stream in the middle of the others. */
 	{ "midway", &midway },
+	/* For exited: the top byte of the address, which arm64 ignores. */
+	{ "tag", &tag },
 };
 
 static int null_fd;
@@ -279,19 +282,29 @@ static void input(void)
 	usleep(hold_ms * 1000);
 }
 
-/* With realtime=1, no worker on this CPU runs before the child is gone. */
+/*
+ * With realtime=1, no worker on this CPU runs before the child is gone.  It then
+ * runs on the parent's page tables, which have other text at that address.
+ */
 static void exited(void)
 {
-	pid_t child = fork();
+	char *page = map(MAP_PRIVATE | MAP_ANONYMOUS, -1);
+	pid_t child;
 
+	if (tag && prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE, 0, 0, 0))
+		err(1, "cannot use tagged addresses");
+	snprintf(page, PAGE, "stranger");
+	child = fork();
 	if (child < 0)
 		err(1, "fork");
 	if (!child) {
-		hit_with("exited");
+		snprintf(page, PAGE, "exited");
+		hit(stream, (long)page | tag << 56);
 		_exit(0);
 	}
 	while (waitpid(child, NULL, WNOHANG) == 0)
 		sched_yield();
+	usleep(hold_ms * 1000);
 }
 
 /* Nobody serves the userfaultfd, so a fault on its page is never resolved. */

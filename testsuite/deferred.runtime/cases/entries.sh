@@ -126,6 +126,7 @@ case_stock_module_comes_later() {
 	finish
 	nothing_lost
 	expect "hits" "$(grep -c '^name ' "$out")" == 7
+	! grep 'never loaded' "$err" >&2 || exit
 }
 
 case_stock_module_goes_past_the_recorder() {

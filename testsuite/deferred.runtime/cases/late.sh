@@ -28,10 +28,15 @@ case_late_read_faults_a_page_in() {
 }
 
 case_late_read_after_exit() {
-	start late
-	hitgen exited cpu=0 realtime=1
-	finish
-	reads_are "read exited fault fault"
+	local tag tags=(0)
+
+	[[ $HOSTTYPE != aarch64 ]] || tags+=(90)
+	for tag in "${tags[@]}"; do
+		start late deferred_cpus=0
+		hitgen exited cpu=0 realtime=1 hold_ms=300 tag="$tag"
+		finish
+		reads_are "read exited fault fault"
+	done
 }
 
 case_late_read_of_a_page_that_never_comes() {

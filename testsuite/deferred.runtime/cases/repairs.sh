@@ -28,6 +28,25 @@ case_repaired_user_reads() {
 	expect "faults" "$(figure faults)" == 0
 }
 
+case_repaired_local_clock() {
+	local uptime
+
+	start ordinary
+	finish
+	read -r uptime _ </proc/uptime
+	expect "seconds between the clock and /proc/uptime" \
+		$((${uptime%.*} - $(figure uptime))) '>' -60
+	expect "the clock" "$(figure uptime)" '>' 0
+}
+
+case_stock_module_beside_a_return_probe() {
+	start departing
+	hitgen send count=1 first=41
+	finish
+	expect "a plain variable of the entry" "$(figure offset)" == 41
+	said '^WARNING: .*no probe on the module brd could fire.*modprobe'
+}
+
 # As two containers of one image: each run must count once.
 case_repaired_overlays() {
 	local copy
