@@ -70,7 +70,7 @@ build_script() {
 
 # point_pattern 10|100|1000: one function fewer, since vfs_read is a point too.
 point_pattern() {
-	local zeros=${1#1} all=000
+	local zeros=${1#1} all=0000
 
 	echo "bench_point_${all:${#zeros}}${zeros//0/?}"
 }

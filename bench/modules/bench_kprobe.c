@@ -141,7 +141,7 @@ static int __init bench_kprobe_init(void)
 
 	/* vfs_read comes first, and so last in its chain, as under stap. */
 	for (i = 0; i < points; i++) {
-		snprintf(symbols[i], sizeof(symbols[i]), "bench_point_%03u", i);
+		snprintf(symbols[i], sizeof(symbols[i]), "bench_point_%04u", i);
 		probes[i].symbol_name = i ? symbols[i] : "vfs_read";
 		probes[i].pre_handler = handler;
 		probe_list[i] = &probes[i];

@@ -3,7 +3,7 @@
 # The cost of a line as CPUs and probe points are added.
 
 readonly CPU_COUNTS=(1 2 4) SCALE_TRACERS=(kprobe deferred inline)
-readonly POINT_CASES=({kprobe,deferred,inline}:points-{10,100,1000})
+readonly POINT_CASES=({kprobe,deferred,inline}:points-{10,100,1000} deferred:points-10000)
 
 scale_run() {
 	local cpus cases

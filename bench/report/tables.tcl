@@ -153,7 +153,7 @@ table scale {
 	grid_of "Added to a hit" $::tracers {
 		cpus-1 "1 CPU, 1 point" cpus-2 "2 CPUs" cpus-4 "4 CPUs"
 		points-10 "10 points" points-100 "100 points"
-		points-1000 "1,000 points"
+		points-1000 "1,000 points" points-10000 "10,000 points"
 	} {figure scale $row $column median}
 }
 
@@ -205,7 +205,7 @@ table frontend {
 	} {
 		cached "cached, ms" {cached more} "against `stap`"
 		first "first run, ms" {first more} "against `stap`"
-		tracepoint "first tracepoint, ms"
+		tracepoint "first tracepoint, ms" syscalls "`syscall.*`, ms"
 	} {
 		lassign $column metric more
 		set value [figure frontend $row line $metric]

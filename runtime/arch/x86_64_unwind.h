@@ -165,8 +165,8 @@ static noinline __maybe_unused void dfr_learn_step(struct unwind_state *state)
 
 /*
  * Goes to the caller, and gives its step.  A return probe or the graph tracer may
- * have put a trampoline's address on the stack.  The kernel's unwinder never gives
- * one, so it is never among ours, and an address that is not goes to the kernel.
+ * have put a trampoline's address on the stack.  No step is kept for one, and
+ * an address that has none goes to the kernel.
  */
 static __always_inline union dfr_step dfr_take_step(struct unwind_state *state,
 						    union dfr_step step)

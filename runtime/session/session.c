@@ -26,6 +26,7 @@
 #include "deferred/stap/compat/merged.h"
 #include "deferred/stap/compat/one_buffer.h"
 #include "deferred/stap/compat/reader_cpu.h"
+#include "hotplug.c"
 #include "memory.c"
 #include "modules.c"
 #include "report.c"
@@ -105,6 +106,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_catch_control_close();
 	dfr_reader_watch();
 	dfr_modules_watch();
+	dfr_hotplug_watch();
 	register_pm_notifier(&dfr_power_notifier);
 	dfr_control_reserve();
 	dfr_visit(dfr_workers->home);
@@ -203,6 +205,7 @@ static void dfr_session_end(void)
 		WRITE_ONCE(dfr_reported, true);
 	}
 	unregister_pm_notifier(&dfr_power_notifier);
+	dfr_hotplug_unwatch();
 	dfr_modules_unwatch();
 	dfr_reader_unwatch();
 	dfr_mappings_free();

@@ -291,7 +291,8 @@ static void exited(void)
 	char *page = map(MAP_PRIVATE | MAP_ANONYMOUS, -1);
 	pid_t child;
 
-	if (tag && prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE, 0, 0, 0))
+	if (tag &&
+	    prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE, 0, 0, 0))
 		err(1, "cannot use tagged addresses");
 	snprintf(page, PAGE, "stranger");
 	child = fork();

@@ -130,6 +130,27 @@ case_session_ends_while_offline() {
 	lines_are 5000
 }
 
+# On x86-64 the first CPU can never go.
+case_last_original_cpu_stays() {
+	local cpu
+
+	for ((cpu = 1; cpu < cpus; cpu++)); do
+		set_online "$cpu" 0
+	done
+	start_counted account lines=1
+	for ((cpu = 1; cpu < cpus; cpu++)); do
+		set_online "$cpu" 1
+	done
+	if echo 0 2>/dev/null >/sys/devices/system/cpu/cpu0/online; then
+		fail "the only CPU that can run bodies went offline"
+	fi
+	hitgen send count=100 cpu=0
+	finish
+	lines_are 100
+	set_online 0 0
+	set_online 0 1
+}
+
 case_two_sessions() {
 	local first
 
