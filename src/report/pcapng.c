@@ -78,10 +78,14 @@ static bool is_open(struct capture *capture)
 	return true;
 }
 
-static uint32_t interface_of(struct capture *capture, unsigned int port)
+static uint32_t interface_of(struct capture *capture,
+			     const struct serial_event *event)
 {
+	unsigned int port = event->port;
+
 	if (!capture->interface_of[port]) {
-		g_autofree char *name = g_strdup_printf("ttyS%u", port);
+		g_autofree char *name =
+			g_strdup_printf("%s%u", event->tty, port);
 		GByteArray *block = g_byte_array_new();
 
 		put(block, uint16_t, LINKTYPE_RTAC_SERIAL);
@@ -140,7 +144,7 @@ void capture_event(struct capture *capture, const struct serial_event *event)
 	if (!is_open(capture))
 		return;
 	block = g_byte_array_new();
-	put(block, uint32_t, interface_of(capture, event->port));
+	put(block, uint32_t, interface_of(capture, event));
 	put(block, uint32_t, time >> 32);
 	put(block, uint32_t, time);
 	put(block, uint32_t, sizeof(header) + bytes);

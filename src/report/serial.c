@@ -14,11 +14,14 @@
 #define PAUSE_BITS 200
 
 #define SECONDS "(\\d{1,10})\\.(\\d{9})"
+#define TTY "tty(?:S|AMA)(\\d{1,3})"
 
 enum line {
 	ACCESS,
 	HEADING,
 	CLOCK,
+	BAUD,
+	REMARK,
 	EPOCH,
 	LOSS,
 	FILTER,
@@ -26,10 +29,13 @@ enum line {
 };
 
 static const char *const grammar[LINE_KINDS] = {
-	[ACCESS] = "^ *" SECONDS " +\\d+ (?:ttyS(\\d{1,3}) )?"
-		   "([RW] [A-Z+][A-Z0-9a-f]{2}) 0x([0-9a-f]{2})( .*)?$",
-	[HEADING] = "TIME s CPU .*D REG VALUE on ttyS(\\d{1,3})",
-	[CLOCK] = "^-- ttyS(\\d{1,3}) has a clock of (\\d{1,10}) Hz$",
+	[ACCESS] = "^ *" SECONDS " +\\d+ (?:" TTY " )?"
+		   "([RW] [A-Z+][A-Z0-9a-f]{1,4}) +"
+		   "(?:0x((?:[0-9a-f]{2}){1,2})|\\?)( .*)?$",
+	[HEADING] = "TIME s CPU .*D REG VALUE on " TTY,
+	[CLOCK] = "^-- " TTY " has a clock of (\\d{1,10}) Hz$",
+	[BAUD] = "^-- " TTY " is set to (\\d{1,10}) baud$",
+	[REMARK] = "^-- some writes ",
 	[EPOCH] = "^-- time 0 is +" SECONDS " s since 1970$",
 	[LOSS] = "^-- (\\d+ (?:accesses lost|lines not kept).*)$",
 	[FILTER] = "^-- only ",
@@ -42,7 +48,7 @@ struct run {
 
 struct port {
 	unsigned int number;
-	int64_t clock;
+	int64_t clock, baud; /* a PL011's trace states the rate */
 	int divisor_low, divisor_high, lsr; /* -1 until seen */
 	unsigned int modem, modem_known;
 	char *settings; /* as last told */
@@ -58,7 +64,7 @@ struct reader {
 	unsigned int default_port;
 	GQueue runs; /* those still open, oldest first */
 	int64_t epoch, now;
-	bool recognised;
+	bool recognised, amba;
 };
 
 static struct serial_event event_now(const struct reader *reader,
@@ -67,6 +73,7 @@ static struct serial_event event_now(const struct reader *reader,
 {
 	return (struct serial_event){
 		.kind = kind,
+		.tty = reader->amba ? "ttyAMA" : "ttyS",
 		.port = port->number,
 		.time = reader->now,
 		.epoch = reader->epoch,
@@ -109,7 +116,8 @@ static int64_t baud_of(const struct port *port)
 {
 	int64_t divisor = divisor_of(port);
 
-	return divisor ? (port->clock + 8 * divisor) / (16 * divisor) : 0;
+	return divisor ? (port->clock + 8 * divisor) / (16 * divisor) :
+			 port->baud;
 }
 
 /* An echo keeps in step with what is sent; a reply is more than one byte ahead. */
@@ -237,17 +245,9 @@ static void read_rbr(struct reader *reader, struct port *port, uint8_t value)
 	port->lsr = MIN(port->lsr, 0);
 }
 
-static void take_access(struct reader *reader, struct port *port,
-			const char *what, uint8_t value)
+static void take_8250(struct reader *reader, struct port *port,
+		      const char *what, uint8_t value)
 {
-	const struct input *input = reader->input;
-	g_autofree char *access = g_strdup_printf("line %lu: %s", input->number,
-						  strstr(input->line, what));
-
-	remember(&port->recent, access);
-	if (!strcmp(what, "W LCR") || g_str_has_prefix(what, "W DL"))
-		remember(&port->setting_causes, access);
-
 	if (!strcmp(what, "W THR"))
 		add_byte(reader, port, SERIAL_SENT, value);
 	else if (!strcmp(what, "R RBR"))
@@ -264,6 +264,54 @@ static void take_access(struct reader *reader, struct port *port,
 		set_modem(reader, port, 0x00ff, value);
 	else if (!strcmp(what, "R MSR"))
 		set_modem(reader, port, 0xff00, value << 8);
+}
+
+/* Gives the bits of VALUE in new places: bit N is the one that FROM[N] names. */
+static uint8_t rearranged(unsigned int value, const char from[8])
+{
+	uint8_t bits = 0;
+
+	for (int i = 0; i < 8; i++)
+		if (from[i] != '-')
+			bits |= (value >> g_ascii_xdigit_value(from[i]) & 1)
+				<< i;
+	return bits;
+}
+
+/* A PL011 has the 8250's bits, in other places. */
+static void take_pl011(struct reader *reader, struct port *port,
+		       const char *what, unsigned int value)
+{
+	if (!strcmp(what, "W DR")) {
+		take_8250(reader, port, "W THR", value);
+	} else if (!strcmp(what, "R DR")) {
+		read_lsr(reader, port,
+			 LSR_DATA | rearranged(value, "-b98a---"));
+		read_rbr(reader, port, value);
+	} else if (!strcmp(what, "W LCRH")) {
+		write_lcr(reader, port, rearranged(value, "5631270-"));
+	} else if (!strcmp(what, "W CR") || !strcmp(what, "R CR")) {
+		take_8250(reader, port, "W MCR", rearranged(value, "ab--7---"));
+	} else if (!strcmp(what, "R FR")) {
+		take_8250(reader, port, "R MSR", rearranged(value, "----0182"));
+	}
+}
+
+/* VALUE is negative if the trace does not have it. */
+static void take_access(struct reader *reader, struct port *port,
+			const char *what, int value)
+{
+	const struct input *input = reader->input;
+	g_autofree char *access = g_strdup_printf("line %lu: %s", input->number,
+						  strstr(input->line, what));
+
+	remember(&port->recent, access);
+	if (g_str_has_prefix(what, "W LCR") || g_str_has_prefix(what, "W DL"))
+		remember(&port->setting_causes, access);
+	if (value >= 0 && reader->amba)
+		take_pl011(reader, port, what, value);
+	else if (value >= 0)
+		take_8250(reader, port, what, value);
 }
 
 static int64_t number_field(const GMatchInfo *match, int group, int base)
@@ -304,6 +352,12 @@ static void take_line(struct reader *reader, enum line kind,
 		break;
 	case HEADING:
 		reader->default_port = port_field(reader, match, 1)->number;
+		reader->amba = strstr(reader->input->line, " on ttyAMA");
+		break;
+	case BAUD:
+		port_field(reader, match, 1)->baud = number_field(match, 2, 10);
+		break;
+	case REMARK:
 		break;
 	case CLOCK:
 		port_field(reader, match, 1)->clock =

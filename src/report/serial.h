@@ -49,6 +49,7 @@ struct serial_byte {
 /* Times are in nanoseconds since the first access. */
 struct serial_event {
 	enum serial_kind kind;
+	const char *tty; /* the port's name, less its number */
 	unsigned int port;
 	int64_t time;
 	int64_t epoch; /* time 0 as a time of day, or 0 if the trace does not say */

@@ -10,7 +10,7 @@ static void start_row(const struct serial_event *event, int64_t time, FILE *out)
 	fprintf(out, "%4" PRId64 ".%06" PRId64 " ", time / 1000000000,
 		time % 1000000000 / 1000);
 	if (event->kind != SERIAL_LOST)
-		fprintf(out, "ttyS%u ", event->port);
+		fprintf(out, "%s%u ", event->tty, event->port);
 }
 
 static void print_bytes(const struct serial_event *event, size_t from,

@@ -31,6 +31,9 @@ static char *dfr_plain_name(const char *pp)
 /* The name also heads the function's definition, where "struct" follows it. */
 #define function___global___dfr_hit__overload_0(argument) \
 	function___global___dfr_hit__overload_0(DFR_UNMERGED_##argument)
+#define function___global___dfr_hit_with_registers__overload_0(argument) \
+	function___global___dfr_hit_with_registers__overload_0(          \
+		DFR_UNMERGED_##argument)
 #define DFR_UNMERGED_struct struct
 
 /* clang-format off */
