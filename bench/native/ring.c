@@ -117,6 +117,9 @@ static void time_writer(const char *name, enum reader kind)
 	if (reader.taken != RECORDS)
 		errx(1, "%lu of %lu records arrived", reader.taken, RECORDS);
 	printf("%s write %.1f\n", name, median(times, BATCHES));
+	/* That has sorted them. */
+	printf("%s low %.1f\n", name, times[BATCHES / 10]);
+	printf("%s high %.1f\n", name, times[BATCHES - 1 - BATCHES / 10]);
 	free(ring.data);
 }
 

@@ -188,7 +188,9 @@ table ring-write {
 		same-core "on the same core, when the ring is full"
 		polling "on another core, every millisecond"
 		spinning "on another core, spinning"
-	} {write "ns to write a record"} {figure ring deferred $row $column}
+	} {
+		write "ns to write a record" low "10th percentile" high "90th"
+	} {figure ring deferred $row $column}
 }
 
 table ring-merge {
