@@ -7,7 +7,7 @@
 #               root  the programs
 
 readonly ARM64_PACKAGES=(bash busybox-static coreutils dash diffutils findutils grep
-	kmod mawk mount procps sed systemtap-runtime util-linux)
+	kmod libc-bin mawk mount procps sed systemtap-runtime util-linux)
 
 # arm64_apt apt-get|apt-cache ARG...
 arm64_apt() {

@@ -37,6 +37,30 @@ static guint8 encoding_of(const struct description *d,
 	return is_signed ? DW_ATE_signed_char : DW_ATE_unsigned_char;
 }
 
+/*
+ * In the older of DWARF's two forms, as SystemTap 4.8 misreads the other: a word of
+ * the member's type, and the bits above the field.  stap reads only that word, so a
+ * packed field that no word holds is left out.
+ */
+static void put_bit_field(struct description *d,
+			  const struct btf_member *member, gint64 offset,
+			  gint64 bits)
+{
+	gint64 size = btf__resolve_size(d->btf, member->type), word;
+
+	if (size <= 0)
+		return;
+	word = offset / (8 * size) * size;
+	if (offset + bits > 8 * (word + size))
+		word = offset / 8;
+	if (offset + bits > 8 * (word + size))
+		return;
+	put_entry(d, BIT_FIELD, name_at(d, member->name_off), member->type);
+	put_leb(d->info, bits);
+	put_leb(d->info, 8 * (word + size) - offset - bits);
+	put_leb(d->info, word);
+}
+
 static void put_members(struct description *d, const struct btf_type *type)
 {
 	for (guint32 i = 0; i < btf_vlen(type); i++) {
@@ -44,11 +68,13 @@ static void put_members(struct description *d, const struct btf_type *type)
 		guint32 bits = btf_member_bitfield_size(type, i);
 		guint32 offset = btf_member_bit_offset(type, i);
 
-		put_entry(d, bits ? BIT_FIELD : MEMBER,
-			  name_at(d, member->name_off), member->type);
-		if (bits)
-			put_leb(d->info, bits);
-		put_leb(d->info, bits ? offset : offset / 8);
+		if (bits) {
+			put_bit_field(d, member, offset, bits);
+			continue;
+		}
+		put_entry(d, MEMBER, name_at(d, member->name_off),
+			  member->type);
+		put_leb(d->info, offset / 8);
 	}
 	put_entry(d, END_OF_CHILDREN, "", 0);
 }

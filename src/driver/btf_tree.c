@@ -15,7 +15,7 @@
 
 #define KIND "kernels"
 /* Raise it when src/btf/ comes to write something else. */
-#define FORMAT "1"
+#define FORMAT "2"
 
 #define TYPES "sys/kernel/btf/vmlinux"
 #define SYMBOLS "proc/kallsyms"

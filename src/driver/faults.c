@@ -66,3 +66,40 @@ void faults_mention(const struct job *job)
 	    scripts_mention(job, "devname") && cannot_name_disks(job))
 		remark("this SystemTap's devname does not compile for this kernel; use kernel_string($bio->bi_bdev->bd_disk->disk_name)");
 }
+
+/* 4.8 takes a DWARF 5 bit field's byte offset from its bit offset. */
+static bool shifts_past_word(const char *code)
+{
+	g_autoptr(GRegex) field = g_regex_new(
+		"retvalue = .*[ku]deref\\((\\d), .* >> \\(+int64_t\\)(\\d+)LL\\)+ & 63\\)+ & ",
+		G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(field, code, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_auto(GStrv) parts = g_match_info_fetch_all(match);
+
+		if (g_ascii_strtoll(parts[2], NULL, 10) >=
+		    8 * g_ascii_strtoll(parts[1], NULL, 10))
+			return true;
+	}
+	return false;
+}
+
+const char *faults_in_module(const char *module)
+{
+	/* In stap's temporary folder, and in its cache. */
+	static const char *const endings[] = { "_src.c", ".c" };
+	g_autofree char *stem =
+		g_strndup(module, strlen(module) - strlen(".ko"));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+		g_autofree char *path = g_strconcat(stem, endings[i], NULL);
+		g_autofree char *code = NULL;
+
+		if (g_file_get_contents(path, &code, NULL, NULL) &&
+		    shifts_past_word(code))
+			return "WARNING: this SystemTap misreads a bit field that the script uses, and will give a wrong value; for the kernel's, give --deferred-types=btf, or else use SystemTap 4.9 or later\n";
+	}
+	return NULL;
+}

@@ -183,6 +183,13 @@ static int run_stap_for_path(struct job *job, const char *staprun,
 	close(file);
 	*printed = file_text(job->workspace.path, "printed");
 	fputs(*printed ?: "", stdout);
+	if (*printed && g_str_has_suffix(*printed, ".ko\n")) {
+		g_autofree char *module = g_strchomp(g_strdup(*printed));
+		const char *warning = faults_in_module(module) ?: "";
+
+		fputs(warning, stderr);
+		g_string_append(transcript, warning);
+	}
 	return status;
 }
 

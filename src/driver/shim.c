@@ -2,11 +2,13 @@
 #include "shim.h"
 
 #include "complain.h"
+#include "faults.h"
 #include "files.h"
 #include "paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -172,11 +174,14 @@ int shim_main(char **argv)
 	g_auto(GStrv) state =
 		g_strsplit(g_getenv(STATE_VARIABLE), "\n", FIELD_COUNT);
 	g_autofree char *folder = g_path_get_dirname(argv[0]);
+	char **module = shim_module_among(argv + 1);
 
 	if (g_strv_length(state) != FIELD_COUNT) {
 		complain("%s is for our own use; unset it", STATE_VARIABLE);
 		return EXIT_FAILURE;
 	}
+	if (module)
+		fputs(faults_in_module(*module) ?: "", stderr);
 	await_messages(field(state, SOCKET_FD));
 	dup2(field(state, STDERR_FD), STDERR_FILENO);
 	for (int i = STDERR_FD; i <= WORKSPACE_FD; i++)

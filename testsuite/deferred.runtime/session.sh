@@ -18,6 +18,10 @@ FILTERED=100 EXIT=101 ERROR=102 ENDLESS=103 MARK=104 DUMP=105 SORT=106
 # The name of a worker's thread, as a regular expression.
 WORKER='kworker/[0-9]*:stap'
 
+# An arm64 guest has no NMI, and takes an IRQ in its place.
+NMI=nmi
+[[ $HOSTTYPE != aarch64 ]] || NMI=irq
+
 # Loop rounds that make a body far slower than a hit, within its budget.
 SLOW=3000
 

@@ -125,7 +125,7 @@ case_kprobe_misses() {
 	from=0 hitmod task 0 kprobe $count 0 0 &
 	task=$!
 	while kill -0 $task 2>/dev/null; do
-		hitmod nmi 0 kprobe 2000 $((++nmis)) 0
+		hitmod "$NMI" 0 kprobe 2000 $((++nmis)) 0
 	done
 	wait $task || exit
 	finish
@@ -211,7 +211,7 @@ many_hits() {
 		from=$cpu hitmod task 0 "$point" $count $cpu 0 &
 		senders+=($!)
 	done
-	from=0 hitmod nmi "$last_cpu" "$point" 1000 20 0
+	from=0 hitmod "$NMI" "$last_cpu" "$point" 1000 20 0
 	from=0 hitmod irq "$last_cpu" "$point" 1000 21 0
 	for cpu in "${senders[@]}"; do
 		wait "$cpu" || exit

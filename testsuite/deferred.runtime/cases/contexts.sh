@@ -12,7 +12,7 @@ case_interrupts_on_a_body() {
 
 	start_counted account
 	cat /proc/hitmod >/dev/null
-	for context in softirq irq nmi; do
+	for context in softirq irq "$NMI"; do
 		for point in kprobe trace; do
 			hitmod_each "task 0 trace $backlog $((++stream)) $SLOW" \
 				"$context 0 $point $count $((++stream)) 0"
@@ -25,8 +25,8 @@ case_interrupts_on_a_body() {
 	expect "bodies out of order" "$(figure disorder)" == 0
 	# An IRQ that lands there also shows that a body has interrupts on.
 	sort "$tmp/landings" | uniq -c | sort -rn | head >"$tmp/landings.err"
-	for context in softirq irq nmi; do
-		expect "${context}s on a body" "$(landed $context)" '>' 0
+	for context in softirq irq "$NMI"; do
+		expect "${context}s on a body" "$(landed "$context")" '>' 0
 	done
 	note "landed on a body: $(landed softirq) softirq, $(landed irq) IRQ," \
 		"$(landed nmi) NMI, of $((2 * count)) each"
@@ -38,9 +38,9 @@ case_interrupts_on_an_inline_half() {
 	start_counted account deferred_buffer_kb=8192
 	hitmod task 0 trace $count 0 0 &
 	senders+=($!)
-	for context in irq nmi softirq; do
+	for context in irq "$NMI" softirq; do
 		((++stream))
-		from=0 hitmod $context "$last_cpu" trace $each $stream 0 &
+		from=0 hitmod "$context" "$last_cpu" trace $each $stream 0 &
 		senders+=($!)
 	done
 	for sender in "${senders[@]}"; do

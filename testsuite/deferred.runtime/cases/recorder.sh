@@ -58,7 +58,7 @@ case_recorder_dumps_under_load() {
 	on_each_cpu count=50000 pause_every=1000 &
 	senders=$!
 	for round in {1..10}; do
-		hitmod "$( ((round % 2)) && echo irq || echo nmi)" 0 trace2 1 0 0
+		hitmod "$( ((round % 2)) && echo irq || echo "$NMI")" 0 trace2 1 0 0
 	done
 	wait $senders || exit
 	finish

@@ -29,7 +29,7 @@
 #include <asm/nmi.h>
 #define send_nmi(cpu) apic->send_IPI(cpu, NMI_VECTOR)
 #else
-/* The cases that need an NMI are left out. */
+/* No case asks for one here. */
 #define NMI_DONE 0
 #define NMI_HANDLED 1
 #define send_nmi(cpu) BUG()
