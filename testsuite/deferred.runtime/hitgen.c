@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -223,7 +224,7 @@ static void crowd(void)
 	int ends[2];
 
 	if (!threads || pipe(ends) || pthread_attr_init(&small) ||
-	    pthread_attr_setstacksize(&small, 16 * PAGE))
+	    pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN + 12 * PAGE))
 		err(1, "cannot prepare the threads");
 	for (long i = 0; i < count; i++) {
 		if (pthread_create(&threads[i], &small, read_a_byte, &ends[0]))

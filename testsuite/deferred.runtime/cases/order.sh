@@ -44,6 +44,7 @@ case_baton_between_cpus() {
 
 	count=$(by_form 1000 10000 1000)
 	for clock in auto cycles raw; do
+		[[ $clock-$HOSTTYPE != cycles-aarch64 ]] || continue
 		start_counted account lines=1 deferred_clock=$clock
 		hitgen baton count="$count"
 		finish

@@ -61,8 +61,9 @@ case_timer_exits_with_the_ring_full() {
 	local flooder
 
 	start_counted shared deferred_buffer_kb=16 exit_at_tick=20
+	# To unhook a function, ftrace waits until each task has left the kernel.
 	taskset -c "$last_cpu" sh -c \
-		'echo task 0 trace 2000000000 0 3000 >/proc/hitmod' &
+		'while :; do echo task 0 trace 100000 0 3000 >/proc/hitmod; done' &
 	flooder=$!
 	ended 0
 	kill $flooder
