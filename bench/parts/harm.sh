@@ -36,7 +36,7 @@ harm_budgets() {
 		parameters=(deferred_budget="$budget" deferred_stats=1)
 		trace deferred line paced "$FLOOD_PER_MS" "$FLOOD_MS" "$output"
 		record deferred "budget-$budget" own "$(sed -n 's/.*share of one CPU://p' "$log" |
-			awk '{ printf "%.1f", $2 + $4 }')" %
+			awk -v flood="$FLOOD_MS" '{ printf "%.1f", ($2 + $4) * $6 / flood }')" %
 		record deferred "budget-$budget" whole \
 			$(((report[busy_ns] - unprobed_ns) / (FLOOD_MS * 10000))) %
 		record deferred "budget-$budget" kept $((report[arrived] * 100 / report[wanted])) %

@@ -206,8 +206,10 @@ static void dfr_say_shares(void)
 				worker->pauses);
 	}
 	bodies = dfr_share_of(spent);
-	dfr_say("share of one CPU: halves %u.%02u%%, bodies %u.%02u%%",
-		halves / 100, halves % 100, bodies / 100, bodies % 100);
+	dfr_say("share of one CPU: halves %u.%02u%%, bodies %u.%02u%%, over %llu ms",
+		halves / 100, halves % 100, bodies / 100, bodies % 100,
+		div_u64(ktime_get_raw_ns() - dfr_clock_start_ns,
+			NSEC_PER_MSEC));
 }
 
 static void dfr_say_entries(void)

@@ -83,5 +83,5 @@ case_budget_sheds_and_counts() {
 	balanced 60000 fallocate
 	expect "bodies" "$(figure ran)" == "$(account run fallocate)"
 	expect "losses told to the script" "$(figure gaps)" == "$(account lost)"
-	said '^deferred: share of one CPU: halves [0-9.]+%, bodies [0-9.]+%$'
+	said '^deferred: share of one CPU: halves [0-9.]+%, bodies [0-9.]+%, over [0-9]+ ms$'
 }
