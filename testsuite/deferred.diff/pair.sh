@@ -12,7 +12,12 @@
 pair_sources=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 workload=$PWD/testsuite/deferred.diff/workload
 kernel=${DEFERRED_TEST_KERNEL:-cloud}
-[[ $kernel != *arm64 ]] || workload=$PWD/testsuite/arm64/workload
+excused='^$'
+if [[ $kernel == *arm64 ]]; then
+	workload=$PWD/testsuite/arm64/workload
+	# The stock unwinder knows neither signed return addresses nor the guest's libc.
+	excused='call frame instruction: 0x2d|Missing unwind data'
+fi
 failures=0
 # 0 has the deferred form enter every function by a kprobe.
 ftrace=1
@@ -104,9 +109,8 @@ session_problems() {
 			grep -qE "$error" "$pair/$form.err" ||
 				echo "$form: no error matches $error"
 		else
-			# The stock unwinder stops at arm64's signed return addresses.
 			grep -E '^(ERROR|WARNING)' "$pair/$form.err" |
-				grep -v 'call frame instruction: 0x2d' |
+				grep -vE "$excused" |
 				head -n 5 | sed "s/^/$form: /"
 			[[ $(<"$pair/$form.status") == 0 ]] ||
 				echo "$form: staprun failed"
