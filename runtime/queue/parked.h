@@ -13,13 +13,18 @@
 
 static atomic_t dfr_parked_bodies;
 
+/* Each __release is for sparse: the stock code that unlocks does not say so. */
 static __always_inline bool dfr_try_lock(const struct stp_probe_lock *lock)
 {
-	if (lock->write_p ? !stp_write_trylock(lock->lock) :
-			    !stp_read_trylock(lock->lock))
-		return false;
-	/* For sparse: the stock code that unlocks does not say so. */
-	__release(lock->lock);
+	if (lock->write_p) {
+		if (!stp_write_trylock(lock->lock))
+			return false;
+		__release(lock->lock);
+	} else {
+		if (!stp_read_trylock(lock->lock))
+			return false;
+		__release(lock->lock);
+	}
 	return true;
 }
 
