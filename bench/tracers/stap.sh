@@ -6,8 +6,28 @@ parameters=()
 
 # stap_trace inline|deferred|binary WORKLOAD COMMAND...
 stap_trace() {
+	if [[ $2 == points-10000 ]]; then
+		stap_trace_when_armed "$@"
+		return
+	fi
 	staprun -o "$output" -c "${*:3}" "$scratch/modules/$1-${2/reject/line}"/*.ko \
 		"${parameters[@]}"
+}
+
+# The command of -c waits a minute at most, and so many probes take longer to set.
+stap_trace_when_armed() {
+	local session
+
+	staprun -o "$output" "$scratch/modules/$1-$2"/*.ko &
+	session=$!
+	until [[ -s $output ]]; do
+		kill -0 "$session" || return
+		dd if=/dev/null bs=77 status=none
+		sleep 5
+	done
+	"${@:3}"
+	kill -TERM "$session"
+	wait "$session"
 }
 
 stap_arrived() {
