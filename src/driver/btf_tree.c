@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 #define KIND "kernels"
-/* Raise it when src/btf/ comes to write something else. */
-#define FORMAT "2"
+/* Raise it when an entry comes to hold something else. */
+#define FORMAT "3"
 
 #define TYPES "sys/kernel/btf/vmlinux"
 #define SYMBOLS "proc/kallsyms"
@@ -133,6 +133,22 @@ static bool link_headers(const struct kernel *kernel, const char *tree,
 		add_link(kernel->source, tree, "source", error));
 }
 
+/*
+ * Since Linux 6.13, kbuild takes any folder but its own for the place to put a module's
+ * files.  Run in ours, it would write through the links, over the real Module.symvers.
+ */
+static bool hand_make_over(const struct kernel *kernel, const char *entry,
+			   GError **error)
+{
+	static const char rules[] = ".PHONY: $(MAKECMDGOALS) there\n"
+				    "$(MAKECMDGOALS): there ; @:\n"
+				    "there: ; @$(MAKE) -C ../headers $(MAKECMDGOALS)\n";
+	g_autofree char *path = g_build_filename(entry, "build/Makefile", NULL);
+
+	return add_link(kernel->build, entry, "headers", error) &&
+	       g_file_set_contents(path, rules, -1, error);
+}
+
 static bool build(const struct kernel *kernel, const char *entry,
 		  GError **error)
 {
@@ -144,6 +160,7 @@ static bool build(const struct kernel *kernel, const char *entry,
 	tree_remove(draft);
 	built = link_modules(kernel, tree, error) &&
 		btf_write_kernel(&sources, tree, error) &&
+		hand_make_over(kernel, draft, error) &&
 		link_headers(kernel, tree, error) &&
 		(!rename(draft, entry) || failed(error, entry));
 	tree_remove(draft);
