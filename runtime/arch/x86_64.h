@@ -2,6 +2,7 @@
 #ifndef DFR_ARCH_X86_64_H
 #define DFR_ARCH_X86_64_H
 
+#include <linux/clocksource.h>
 #include <linux/uaccess.h>
 #include <asm/msr.h>
 #include <asm/tsc.h>
@@ -19,6 +20,11 @@ static inline unsigned long dfr_arch_untagged(unsigned long address)
 {
 	return address;
 }
+
+/* Near the caller's locals. */
+#define dfr_arch_stack() ((void *)current_stack_pointer)
+
+#define DFR_ARCH_CYCLES 1
 
 /* Zero if there is no usable cycle counter. */
 static inline unsigned int dfr_arch_cycles_khz(void)
@@ -38,6 +44,12 @@ static inline bool dfr_arch_cycles_trusted(void)
 static __always_inline u64 dfr_arch_cycles(void)
 {
 	return rdtsc_ordered();
+}
+
+/* Whether the kernel's clock is dfr_arch_cycles() and nothing more. */
+static inline bool dfr_arch_is_cycle_counter(const struct clocksource *clock)
+{
+	return clock->vdso_clock_mode == VDSO_CLOCKMODE_TSC;
 }
 
 #define DFR_ARCH_FTRACE_ARGS IS_ENABLED(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)

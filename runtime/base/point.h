@@ -35,12 +35,14 @@ struct dfr_point {
 	struct hlist_node by_address;
 	unsigned long address;
 	struct kprobe *kprobe;
+	void (*at_call)(struct context *c); /* what ftrace runs for it */
 	/* A return probe's; see capture/entry_values.h. */
 	bool system_call;
 	struct dfr_point *entry;
 	u32 entry_offset;
 	atomic_t queued_ticks;
 	unsigned long kprobe_misses, kretprobe_misses; /* collected so far */
+	atomic_long_t faults; /* which an old kernel counts as misses */
 };
 
 /* Only the worker may call such a point's handler. */

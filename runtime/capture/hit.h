@@ -107,25 +107,38 @@ static __always_inline void dfr_fill_budget(struct context *c)
 #endif
 }
 
+/* What holds of a half's context whatever the version of SystemTap. */
+enum dfr_known {
+	DFR_NOTHING_KNOWN,
+	DFR_IS_A_FRAME, /* stap/hooks.h checks that, when compiling */
+	DFR_HAS_REGISTERS_TOO,
+};
+
 /* The first statement of an inline half.  size is that of its fixed fields. */
 static __always_inline void dfr_hit_begin(struct context *c, u32 size,
-					  bool registers)
+					  enum dfr_known known)
 {
 	struct dfr_frame *frame = dfr_frame_of(c);
 
-	if (unlikely(!c->dfr_half || (registers && !c->kregs))) {
+	if (unlikely(!c->dfr_half)) {
+		if (known >= DFR_IS_A_FRAME)
+			__builtin_unreachable();
 		c->last_error =
 			"this kind of probe cannot be deferred with this SystemTap";
 		return;
 	}
+	if (known == DFR_HAS_REGISTERS_TOO && !c->kregs)
+		__builtin_unreachable();
 	if (c->dfr_body)
 		__builtin_unreachable();
 #ifdef DFR_APART
 	c->probe_point = frame->point->pp;
 #endif
+	/* These four are one store. */
 	frame->state = DFR_HIT;
-	if (IS_ENABLED(DFR_READS_IN_LOOPS))
-		frame->slack = 0;
+	frame->slack = 0;
+	frame->leaving = false;
+	frame->asks = 0;
 	frame->size = size;
 	frame->last_read = 0;
 	/*
@@ -338,6 +351,7 @@ dfr_submit(struct context *c, const struct dfr_shape *shape, bool plain)
 	struct dfr_ring *ring = &cpu->lanes[DFR_LANE_MAIN];
 	const struct dfr_point *point = frame->point;
 	u32 size = plain ? shape->size : frame->size;
+	int locked = c->locked;
 	unsigned long flags;
 	bool fits;
 
@@ -348,9 +362,10 @@ dfr_submit(struct context *c, const struct dfr_shape *shape, bool plain)
 	raw_local_irq_save(flags);
 	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], true);
 	barrier();
-	fits = dfr_ring_room(ring, size);
+	/* A call here, for the other clock, would have every hit save registers. */
+	fits = dfr_ring_room(ring, size) && (dfr_clock_cycles || !DFR_ARCH_CYCLES);
 	if (likely(fits))
-		dfr_ring_write(ring, dfr_clock(),
+		dfr_ring_write(ring, DFR_ARCH_CYCLES ? dfr_arch_cycles() : dfr_clock(),
 			       size == shape->size ? point->tag : DFR_TAG_LONG,
 			       point->index, frame->record, size);
 	barrier();
@@ -361,6 +376,23 @@ dfr_submit(struct context *c, const struct dfr_shape *shape, bool plain)
 	dfr_attend(cpu);
 	frame->shape = NULL;
 	frame->state = DFR_NOT_A_HIT;
+	/* As in dfr_hit_begin(), since the barriers have made the compiler forget. */
+	c->nesting = 0;
+	c->last_error = NULL;
+	c->aborted = 0;
+	c->locked = locked;
+}
+
+/* The half is leaving, with no error.  True if the hit is filtered, and that is all. */
+static __always_inline bool dfr_reject(struct context *c)
+{
+	struct dfr_frame *frame = dfr_frame_of(c);
+
+	if (frame->state != DFR_HIT || frame->shape || unlikely(frame->asks))
+		return false;
+	local_inc(&frame->cpu->accounts[frame->point->index].filtered);
+	frame->state = DFR_NOT_A_HIT;
+	return true;
 }
 
 /* Ends every inline half, however it left. */
@@ -368,18 +400,15 @@ static __always_inline void dfr_hit_end(struct context *c)
 {
 	struct dfr_frame *frame = dfr_frame_of(c);
 
-	if (likely(frame->state == DFR_NOT_A_HIT && !c->last_error))
+	if (likely(!c->last_error && frame->state == DFR_NOT_A_HIT))
 		return;
-	if (likely(frame->state == DFR_HIT && !frame->asks && !frame->shape &&
-		   !c->last_error))
-		local_inc(&frame->cpu->accounts[frame->point->index].filtered);
-	else
+	if (c->last_error || !dfr_reject(c))
 		dfr_hit_end_slow(frame);
 	frame->state = DFR_NOT_A_HIT;
 }
 
 DFR_INLINE(hit);
-DFR_INLINE(hit_with_registers);
+DFR_INLINE(next);
 DFR_INLINE(settle);
 DFR_INLINE(put_1);
 DFR_INLINE(put_2);

@@ -16,19 +16,12 @@
 /* The stock code takes 1 to mean that a probe is to wait. */
 static int dfr_register_kprobe(struct kprobe *kprobe)
 {
-	struct dfr_point *point = dfr_point_of(dfr_kprobe_of(kprobe));
-	int rc;
+	bool offered;
 
-	if (point->kind == DFR_ENTRY)
+	if (dfr_point_of(dfr_kprobe_of(kprobe))->kind == DFR_ENTRY)
 		return 1;
-	point->way = DFR_BY_KPROBE;
-	if (!dfr_ftrace_offer(point, kprobe))
-		return register_kprobe(kprobe);
-	kprobe->flags |= KPROBE_FLAG_DISABLED;
-	rc = register_kprobe(kprobe);
-	if (rc)
-		kprobe->flags &= ~KPROBE_FLAG_DISABLED;
-	return rc;
+	offered = dfr_ftrace_offer(kprobe);
+	return dfr_registered(kprobe, offered, register_kprobe(kprobe));
 }
 
 /* The stock code would arm one that it finds disarmed without a reason. */
@@ -38,18 +31,33 @@ static bool dfr_kprobe_disabled(struct kprobe *kprobe)
 	       kprobe_disabled(kprobe);
 }
 
-static void dfr_unregister_kprobes(struct kprobe **kprobes, int count)
+static void dfr_remove(struct kprobe **kprobes, int count, bool returns)
 {
 	int i;
 
 	for (i = 0; i < count; i++)
 		dfr_ftrace_withdraw(dfr_point_of(dfr_kprobe_of(kprobes[i])));
-	unregister_kprobes(kprobes, count);
-	/* Misses of others' kprobes on the address are not ours to report. */
+	if (returns)
+		unregister_kretprobes((struct kretprobe **)kprobes, count);
+	else
+		unregister_kprobes(kprobes, count);
 	for (i = 0; i < count; i++)
-		if (dfr_point_of(dfr_kprobe_of(kprobes[i]))->way !=
-		    DFR_BY_KPROBE)
-			kprobes[i]->nmissed = 0;
+		dfr_correct_misses(kprobes[i]);
+}
+
+static void dfr_unregister_kprobes(struct kprobe **kprobes, int count)
+{
+	dfr_remove(kprobes, count, false);
+}
+
+static void dfr_unregister_kretprobes(struct kretprobe **probes, int count)
+{
+	dfr_remove((struct kprobe **)probes, count, true);
+}
+
+static __maybe_unused void dfr_unregister_kretprobe(struct kretprobe *probe)
+{
+	dfr_unregister_kretprobes(&probe, 1);
 }
 
 static __maybe_unused void dfr_unregister_kprobe(struct kprobe *kprobe)

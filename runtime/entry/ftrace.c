@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Enters a half at a function's entry straight from ftrace, which then saves only
- * the registers that hold arguments.
+ * the registers that hold arguments.  A return probe sets its trap the same way.
  *
  * The stock code still registers a kprobe, so the kernel finds the address and
  * refuses what it would refuse inline.  That kprobe stays disarmed if it turns
@@ -31,16 +31,74 @@
 #if defined(CONFIG_KPROBES_ON_FTRACE) && \
 	LINUX_VERSION_CODE >= KERNEL_VERSION(6, 1, 9)
 /* By address; on one address the newest comes first, as among kprobes. */
-static DEFINE_HASHTABLE(dfr_entries, ilog2(STP_PROBE_COUNT) + 4);
+#define DFR_ENTRY_BITS (ilog2(STP_PROBE_COUNT) + 4)
+static DEFINE_HASHTABLE(dfr_entries, DFR_ENTRY_BITS);
+
+/* For each bucket its only point, or else one that no address matches. */
+static struct dfr_point *dfr_lone_entries[1 << DFR_ENTRY_BITS];
+static struct dfr_point dfr_no_entry;
+
+static __always_inline u32 dfr_bucket(unsigned long address)
+{
+	return hash_32(address, DFR_ENTRY_BITS);
+}
+
+#define dfr_for_each_entry(point, address) \
+	hlist_for_each_entry_rcu_notrace(point, &dfr_entries[dfr_bucket(address)], by_address)
+
+static void dfr_bucket_changed(u32 bucket)
+{
+	struct hlist_node *first = dfr_entries[bucket].first;
+	struct dfr_point *point = &dfr_no_entry;
+
+	if (first && !first->next && !dfr_metering)
+		point = hlist_entry(first, struct dfr_point, by_address);
+	smp_store_release(&dfr_lone_entries[bucket], point);
+}
+
+static void dfr_add_entry(struct dfr_point *point)
+{
+	hlist_add_head_rcu(&point->by_address,
+			   &dfr_entries[dfr_bucket(point->address)]);
+	dfr_bucket_changed(dfr_bucket(point->address));
+}
+
+static void dfr_drop_entry(struct dfr_point *point)
+{
+	hlist_del_init_rcu(&point->by_address);
+	dfr_bucket_changed(dfr_bucket(point->address));
+}
+
+/* The kernel's own, which says whether a kprobe's handler is running on a CPU. */
+static struct kprobe *__percpu *dfr_current_kprobe;
+
+/*
+ * In place of a half: what the return probe's kprobe would do.  The kernel ends each
+ * return handler by clearing its record of the running kprobe, so there must be none.
+ */
+static notrace void dfr_catch_return(struct context *c)
+{
+	struct dfr_frame *frame = dfr_frame_of(c);
+	struct kprobe *kprobe = frame->point->kprobe;
+
+	if (unlikely(this_cpu_read(*dfr_current_kprobe)))
+		dfr_count_lost(frame->cpu, frame->point, DFR_KPROBE_MISS, 1);
+	else
+		kprobe->pre_handler(kprobe, c->kregs);
+}
 
 static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 						struct pt_regs *regs,
 						const void *stack)
 {
 	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+	int state = atomic_read(session_state());
+	struct dfr_frame *frame;
 	int bit;
 
-	if (atomic_read(session_state()) != STAP_SESSION_RUNNING)
+	/* A call made during the start may return after it. */
+	if (state != STAP_SESSION_RUNNING &&
+	    (state != STAP_SESSION_STARTING || point->at_call == point->handler))
 		return;
 	if (cpu && dfr_called_by_us(cpu, stack)) {
 		local_inc(&cpu->accounts[point->index].own);
@@ -49,7 +107,12 @@ static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 	/* To count a loss reads the clock, which may be a probed function. */
 	bit = ftrace_test_recursion_trylock(point->address, _RET_IP_);
 	if (bit >= 0) {
-		enter_kprobe_probe(point->kprobe, regs);
+		frame = dfr_try_frame(point, stack);
+		if (frame) {
+			dfr_run_half(frame, point, point->at_call,
+				     stp_probe_type_kprobe, regs, point->address);
+			dfr_half_leave(frame);
+		}
 		ftrace_test_recursion_unlock(bit);
 	} else if (READ_ONCE(dfr_open)) {
 		cpu = dfr_cpu_or_any(raw_smp_processor_id());
@@ -66,7 +129,7 @@ static notrace noinline void dfr_on_ftrace_each(unsigned long ip,
 	void *stack = __builtin_frame_address(0);
 	struct dfr_point *point;
 
-	hash_for_each_possible_rcu_notrace(dfr_entries, point, by_address, ip) {
+	dfr_for_each_entry(point, ip) {
 		struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 		struct dfr_frame *frame;
 
@@ -78,7 +141,7 @@ static notrace noinline void dfr_on_ftrace_each(unsigned long ip,
 		}
 		frame = cpu->frames;
 		dfr_frame_enter(cpu, frame, stack);
-		dfr_take_hit(frame, point, stp_probe_type_kprobe, regs, ip);
+		dfr_take_hit(frame, point, point->at_call, stp_probe_type_kprobe, regs, ip);
 	}
 	preempt_enable_notrace();
 }
@@ -89,23 +152,20 @@ static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
 				  struct ftrace_regs *saved)
 {
 	struct pt_regs *regs = dfr_arch_ftrace_regs(saved);
-	void *stack = (void *)current_stack_pointer;
-	struct hlist_node *first;
+	void *stack = dfr_arch_stack();
 	struct dfr_point *point;
 	struct dfr_frame *frame;
 	struct dfr_cpu *cpu;
 
 	preempt_disable_notrace();
-	first = rcu_dereference_raw_check(hlist_first_rcu(
-		&dfr_entries[hash_min(ip, HASH_BITS(dfr_entries))]));
-	point = hlist_entry(first, struct dfr_point, by_address);
+	point = READ_ONCE(dfr_lone_entries[dfr_bucket(ip)]);
 	cpu = this_cpu_read(dfr_this_cpu);
-	if (unlikely(!first || point->address != ip || READ_ONCE(first->next) ||
-		     !dfr_way_is_clear(cpu, stack)))
+	if (unlikely(point->address != ip || !dfr_way_is_clear(cpu, stack)))
 		return dfr_on_ftrace_each(ip, regs);
 	frame = cpu->frame;
 	dfr_frame_enter(cpu, frame, stack);
-	dfr_take_hit(frame, point, stp_probe_type_kprobe, regs, ip);
+	dfr_run_half(frame, point, point->at_call, stp_probe_type_kprobe, regs, ip);
+	dfr_frame_leave(frame);
 	preempt_enable_notrace();
 }
 
@@ -132,34 +192,55 @@ static noinline __used void dfr_ftrace_anchor(void)
 
 static void dfr_ftrace_hold(void)
 {
-	int rc =
-		ftrace_set_filter_ip(&dfr_ftrace_ops, (unsigned long)dfr_ftrace_anchor, 0, 0) ?:
-			register_ftrace_function(&dfr_ftrace_ops);
+	u32 bucket;
+	int rc;
 
+	for (bucket = 0; bucket < ARRAY_SIZE(dfr_entries); bucket++)
+		dfr_bucket_changed(bucket);
+	rc = ftrace_set_filter_ip(&dfr_ftrace_ops, (unsigned long)dfr_ftrace_anchor, 0, 0);
+	rc = rc ?: register_ftrace_function(&dfr_ftrace_ops);
 	dfr_ftrace_state = rc ? DFR_FTRACE_REFUSED : DFR_FTRACE_HELD;
 	if (rc == -EBUSY)
 		_stp_warn(
 			"deferred: kernel.ftrace_enabled is 0, so no probe on a kernel function's entry or return can fire; run: sysctl kernel.ftrace_enabled=1");
 }
 
-/* Whether to register the kprobe disarmed, for dfr_ftrace_settle() to decide. */
-static bool dfr_ftrace_offer(struct dfr_point *point, struct kprobe *kprobe)
+static bool dfr_can_catch_return(const struct stap_kprobe_probe *stock)
 {
+	if (!IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) || stock->entry_probe)
+		return false;
+	if (!dfr_current_kprobe)
+		dfr_current_kprobe = (struct kprobe *__percpu __force *)
+			kallsyms_lookup_name("current_kprobe");
+	return dfr_current_kprobe;
+}
+
+/* Before a kprobe is registered.  If true it is disarmed, for dfr_ftrace_settle(). */
+static bool dfr_ftrace_offer(struct kprobe *kprobe)
+{
+	const struct stap_kprobe_probe *stock = dfr_kprobe_of(kprobe);
+	struct dfr_point *point = dfr_point_of(stock);
+
+	point->way = DFR_BY_KPROBE;
 	if (!DFR_OWN_ENTRY || !DFR_ARCH_FTRACE_ARGS || !deferred_ftrace ||
 	    point->kind != DFR_HALF || !point->role->by_ftrace ||
-	    kprobe_disabled(kprobe))
+	    kprobe_disabled(kprobe) ||
+	    (stock->return_p && !dfr_can_catch_return(stock)))
 		return false;
 	point->kprobe = kprobe;
+	point->at_call = stock->return_p ? dfr_catch_return : point->handler;
 	point->way = DFR_OFFERED;
+	kprobe->flags |= KPROBE_FLAG_DISABLED;
 	return true;
 }
 
 static void dfr_ftrace_decline(struct dfr_point *point)
 {
-	int rc = enable_kprobe(point->kprobe);
+	int rc;
 
-	hash_del_rcu(&point->by_address);
+	dfr_drop_entry(point);
 	point->way = DFR_BY_KPROBE;
+	rc = enable_kprobe(point->kprobe);
 	if (rc)
 		_stp_warn("probe %s registration error (rc %d)", point->pp, rc);
 }
@@ -172,9 +253,9 @@ static void dfr_ftrace_withdraw(struct dfr_point *point)
 
 	if (point->way != DFR_BY_FTRACE)
 		return;
-	hash_del_rcu(&point->by_address);
+	dfr_drop_entry(point);
 	point->way = DFR_WITHDRAWN;
-	hash_for_each_possible(dfr_entries, other, by_address, point->address)
+	dfr_for_each_entry(other, point->address)
 		shared |= other->address == point->address;
 	if (!shared && dfr_ftrace_state == DFR_FTRACE_HELD)
 		ftrace_set_filter_ip(&dfr_ftrace_ops, point->address, 1, 0);
@@ -190,8 +271,7 @@ static void dfr_ftrace_give_way(const struct stap_kprobe_probe *kprobe)
 	if (dfr_point_of(kprobe)->kind == DFR_HALF && kprobe->return_p &&
 	    !kprobe->probe->cond_enabled)
 		return;
-	hash_for_each_possible_safe(dfr_entries, point, next, by_address,
-				    address)
+	hlist_for_each_entry_safe(point, next, &dfr_entries[dfr_bucket(address)], by_address)
 		if (point->address == address && point->way == DFR_OFFERED)
 			dfr_ftrace_decline(point);
 }
@@ -241,8 +321,7 @@ static void dfr_ftrace_settle(void)
 			continue;
 		point->address = (unsigned long)registered->addr;
 		if (kprobe_ftrace(registered))
-			hash_add_rcu(dfr_entries, &point->by_address,
-				     point->address);
+			dfr_add_entry(point);
 		else
 			dfr_ftrace_decline(point);
 	}
@@ -262,10 +341,20 @@ static void dfr_ftrace_release(void)
 	dfr_ftrace_state = DFR_FTRACE_UNTRIED;
 }
 #else
-#define dfr_ftrace_offer(point, kprobe) false
+#define dfr_ftrace_offer(kprobe) false
 #define dfr_ftrace_withdraw(point) ((void)(point))
 #define dfr_ftrace_settle() ((void)0)
 #define dfr_ftrace_release() ((void)0)
 #endif
+
+/* rc is what the kernel said.  The stock code may try again after a failure. */
+static int dfr_registered(struct kprobe *kprobe, bool offered, int rc)
+{
+	if (rc && offered)
+		kprobe->flags &= ~KPROBE_FLAG_DISABLED;
+	if (!rc)
+		dfr_count_faults(kprobe);
+	return rc;
+}
 
 #endif

@@ -71,12 +71,12 @@ static __always_inline struct context *dfr_enter(struct dfr_point *point,
 /* The stock entry code checks the stack first, and skips the hit by itself. */
 static noinline void dfr_leave_slow(struct context *c,
 				    const struct dfr_point *point,
-				    const void *stack)
+				    bool stack_is_low)
 {
 	if (c)
 		dfr_ordinary_end(c);
 	_stp_runtime_entryfn_put_context(c);
-	if (c || !point || point->kind < DFR_HALF || !dfr_stack_is_low(stack))
+	if (c || !point || point->kind < DFR_HALF || !stack_is_low)
 		return;
 	atomic_dec(skipped_count());
 	dfr_count_low_stack(point);
@@ -101,9 +101,12 @@ static __always_inline bool dfr_handler_begin(struct context *c)
 }
 
 /* Every handler ends in a flush of the print buffer. */
-static __always_inline void dfr_handler_end(struct context *c)
+static __always_inline void dfr_handler_end(struct context *c, bool is_over)
 {
-	if (c && c->dfr_half)
+	/* The call that said so may have run out of statements since. */
+	if (is_over)
+		c->last_error = NULL;
+	else if (c && c->dfr_half)
 		dfr_hit_end(c);
 	else if (!c || !c->dfr_body)
 		dfr_handler_end_slow(c);

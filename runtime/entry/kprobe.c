@@ -61,9 +61,12 @@ static __always_inline bool dfr_way_is_clear(const struct dfr_cpu *cpu,
 	       atomic_read(session_state()) == STAP_SESSION_RUNNING;
 }
 
+typedef void dfr_handler(struct context *c);
+
 /* The frame is entered.  The handler is to find ip in the registers. */
 static __always_inline void dfr_run_half(struct dfr_frame *frame,
 					 struct dfr_point *point,
+					 dfr_handler *handler,
 					 enum stp_probe_type type,
 					 struct pt_regs *regs, unsigned long ip)
 {
@@ -79,32 +82,48 @@ static __always_inline void dfr_run_half(struct dfr_frame *frame,
 	c->kregs = regs;
 	dfr_context_forget(c);
 	SET_REG_IP(regs, ip);
-	point->handler(c);
+	handler(c);
 	SET_REG_IP(regs, real_ip);
 }
 
 static noinline void dfr_run_metered(struct dfr_frame *frame,
 				     struct dfr_point *point,
+				     dfr_handler *handler,
 				     enum stp_probe_type type,
 				     struct pt_regs *regs, unsigned long ip)
 {
 	if (!dfr_meter_begin(frame, point))
 		return;
-	dfr_run_half(frame, point, type, regs, ip);
+	dfr_run_half(frame, point, handler, type, regs, ip);
 	dfr_meter_end(frame);
 }
 
 /* The way is clear, and the first frame is entered.  This leaves it. */
 static __always_inline void dfr_take_hit(struct dfr_frame *frame,
 					 struct dfr_point *point,
+					 dfr_handler *handler,
 					 enum stp_probe_type type,
 					 struct pt_regs *regs, unsigned long ip)
 {
 	if (unlikely(dfr_metering))
-		dfr_run_metered(frame, point, type, regs, ip);
+		dfr_run_metered(frame, point, handler, type, regs, ip);
 	else
-		dfr_run_half(frame, point, type, regs, ip);
+		dfr_run_half(frame, point, handler, type, regs, ip);
 	dfr_frame_leave(frame);
+}
+
+/* Any context.  NULL if no frame can be had; the hit is then in point's account. */
+static __always_inline struct dfr_frame *dfr_try_frame(struct dfr_point *point,
+						       const void *stack)
+{
+	struct context *c;
+
+	if (unlikely(dfr_stack_is_low(stack))) {
+		dfr_count_low_stack(point);
+		return NULL;
+	}
+	c = dfr_half_enter(point, stack);
+	return c ? dfr_frame_of(c) : NULL;
 }
 
 /* Any context.  The kernel calls it with preemption off. */
@@ -120,7 +139,7 @@ static int dfr_enter_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 	frame = cpu->frames;
 	dfr_frame_enter(cpu, frame, stack);
 	/* A breakpoint leaves the address of the byte after it. */
-	dfr_take_hit(frame, point, stp_probe_type_kprobe, regs,
+	dfr_take_hit(frame, point, point->handler, stp_probe_type_kprobe, regs,
 		     (unsigned long)kprobe->addr);
 	return 0;
 }

@@ -16,6 +16,7 @@
 #include "deferred/capture/entry_values.h"
 #include "deferred/capture/hit.h"
 #include "deferred/loss/kprobe_misses.c"
+#include "ftrace.c"
 #include "kprobe.c"
 
 /* For all of a module's return probes, when they are many. */
@@ -32,6 +33,7 @@ static int dfr_on_return(struct kretprobe_instance *instance,
 	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 	void *stack = __builtin_frame_address(0);
 	const struct stap_kprobe_probe *kprobe;
+	struct dfr_point *point;
 	struct dfr_frame *frame;
 
 	if (unlikely(!probe))
@@ -43,7 +45,8 @@ static int dfr_on_return(struct kretprobe_instance *instance,
 	dfr_frame_enter(cpu, frame, stack);
 	frame->context.ips.krp.pi = instance;
 	frame->context.ips.krp.pi_longs = kprobe->saved_longs;
-	dfr_take_hit(frame, dfr_point_of(kprobe), stp_probe_type_kretprobe,
+	point = dfr_point_of(kprobe);
+	dfr_take_hit(frame, point, point->handler, stp_probe_type_kretprobe,
 		     regs, (unsigned long)_stp_ret_addr_r(instance));
 	return 0;
 }
@@ -53,22 +56,26 @@ static __always_inline bool dfr_save_values(struct dfr_point *point,
 					    struct kretprobe_instance *instance,
 					    struct pt_regs *regs, void *address)
 {
-	void *stack = __builtin_frame_address(0);
-	struct context *c;
+	struct dfr_frame *frame;
 
+	/* dfr_catch_return() has set a frame up. */
+	if (point->way != DFR_BY_KPROBE) {
+		frame = dfr_cpus[raw_smp_processor_id()]->frame->outer;
+		frame->context.ips.krp.pi = instance;
+		frame->point = point->entry;
+		frame->context.probe_point = point->entry->pp;
+		point->entry->handler(&frame->context);
+		return true;
+	}
 	if (unlikely(atomic_read(session_state()) > STAP_SESSION_RUNNING))
 		return false;
-	if (unlikely(dfr_stack_is_low(stack))) {
-		dfr_count_low_stack(point);
+	frame = dfr_try_frame(point, __builtin_frame_address(0));
+	if (unlikely(!frame))
 		return false;
-	}
-	c = dfr_half_enter(point, stack);
-	if (unlikely(!c))
-		return false;
-	c->ips.krp.pi = instance;
-	dfr_run_half(dfr_frame_of(c), point->entry, stp_probe_type_kprobe, regs,
-		     (unsigned long)address);
-	dfr_half_leave(dfr_frame_of(c));
+	frame->context.ips.krp.pi = instance;
+	dfr_run_half(frame, point->entry, point->entry->handler,
+		     stp_probe_type_kprobe, regs, (unsigned long)address);
+	dfr_half_leave(frame);
 	return true;
 }
 
@@ -148,6 +155,13 @@ static int dfr_instances_for(const struct kretprobe *probe)
 			   DFR_MAX_INSTANCE_BYTES / dfr_kprobe_count / each));
 }
 
+static int dfr_arm_kretprobe(struct kretprobe *probe)
+{
+	bool offered = dfr_ftrace_offer(&probe->kp);
+
+	return dfr_registered(&probe->kp, offered, dfr_set_kretprobe(probe));
+}
+
 /* Process context.  The stock code may offer a probe again, after a failure. */
 static int dfr_register_kretprobe(struct kretprobe *probe)
 {
@@ -175,12 +189,12 @@ static int dfr_register_kretprobe(struct kretprobe *probe)
 		probe->data_size = size + DFR_ENTRY_ARGS * sizeof(long);
 	}
 	if (point->kind != DFR_HALF)
-		return dfr_set_kretprobe(probe);
+		return dfr_arm_kretprobe(probe);
 	if (DFR_OWN_ENTRY)
 		probe->handler = dfr_on_return;
 	if (!kprobe->maxactive_p)
 		probe->maxactive = dfr_instances_for(probe);
-	rc = dfr_set_kretprobe(probe);
+	rc = dfr_arm_kretprobe(probe);
 	/* The stock code keeps quiet about optional probes, and those in modules. */
 	if (rc == -ENOMEM || rc == -E2BIG)
 		_stp_error(

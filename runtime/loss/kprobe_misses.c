@@ -4,6 +4,7 @@
 #define DFR_LOSS_KPROBE_MISSES_C
 
 #include <linux/kprobes.h>
+#include <linux/version.h>
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/phase.h"
@@ -33,6 +34,52 @@ dfr_point_of(const struct stap_kprobe_probe *kprobe)
 	return &dfr_points[kprobe->probe->index];
 }
 
+/* Before Linux 5.14, each fault in a handler counts as a miss, though it is caught. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 14, 0)
+#define DFR_FAULTS_ARE_MISSES true
+
+/* Any context.  The kernel has just counted it. */
+static int dfr_on_fault(struct kprobe *kprobe, struct pt_regs *regs, int trap)
+{
+	atomic_long_inc(&dfr_point_of(dfr_kprobe_of(kprobe))->faults);
+	return 0;
+}
+
+/* Once it is registered, as that clears a return probe's. */
+static void dfr_count_faults(struct kprobe *kprobe)
+{
+	kprobe->fault_handler = dfr_on_fault;
+}
+#else
+#define DFR_FAULTS_ARE_MISSES false
+#define dfr_count_faults(kprobe) ((void)(kprobe))
+#endif
+
+/*
+ * Any context.  counted is the kernel's figure.  It charges a miss to every kprobe at
+ * the address, armed or not.
+ */
+static unsigned long dfr_real_misses(const struct dfr_point *point,
+				     unsigned long counted)
+{
+	unsigned long faults = atomic_long_read(&point->faults);
+
+	if (point->way != DFR_BY_KPROBE)
+		return 0;
+	if (!DFR_FAULTS_ARE_MISSES || !counted)
+		return counted;
+	return max(counted, faults + point->kprobe_misses) - faults;
+}
+
+/* After its removal, and before the stock code reads the figure. */
+static void dfr_correct_misses(struct kprobe *kprobe)
+{
+	struct dfr_point *point = dfr_point_of(dfr_kprobe_of(kprobe));
+
+	kprobe->nmissed = dfr_real_misses(point, kprobe->nmissed);
+	atomic_long_set(&point->faults, 0);
+}
+
 /* total is the kernel's count, and *taken how much of it we have seen. */
 static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
 			    enum dfr_cause cause, unsigned long total,
@@ -42,9 +89,7 @@ static void dfr_move_misses(const struct stap_kprobe_probe *kprobe,
 	long count = total >= *taken ? total - *taken : total;
 
 	*taken = total;
-	/* A miss is charged to every kprobe at its address, armed or not. */
-	if (count && kprobe->probe->cond_enabled &&
-	    dfr_point_of(kprobe)->way == DFR_BY_KPROBE)
+	if (count && kprobe->probe->cond_enabled)
 		dfr_count_lost(dfr_cpus[DFR_ANY_CPU], dfr_point_of(kprobe),
 			       cause, count);
 }
@@ -57,7 +102,7 @@ static bool dfr_kprobes_missed(void)
 	dfr_for_each_registered(kprobe) {
 		const struct dfr_point *point = dfr_point_of(kprobe);
 
-		if (READ_ONCE(kprobe->kprobe->u.kp.nmissed) !=
+		if (dfr_real_misses(point, READ_ONCE(kprobe->kprobe->u.kp.nmissed)) !=
 			    READ_ONCE(point->kprobe_misses) ||
 		    (kprobe->return_p &&
 		     READ_ONCE(kprobe->kprobe->u.krp.nmissed) !=
@@ -83,10 +128,15 @@ static void dfr_kprobes_collect(void)
 		const struct stap_kprobe_probe *kprobe = &dfr_kprobes[i];
 		struct kretprobe *krp = &kprobe->kprobe->u.krp;
 		struct dfr_point *point = dfr_point_of(kprobe);
-
 		/* A kretprobe starts with its kprobe, so this serves both. */
+		unsigned long counted = READ_ONCE(krp->kp.nmissed);
+
+		/* One of them may be a fault that dfr_on_fault() has yet to hear of. */
+		if (DFR_FAULTS_ARE_MISSES && READ_ONCE(dfr_open) &&
+		    dfr_real_misses(point, counted) > point->kprobe_misses)
+			synchronize_rcu();
 		dfr_move_misses(kprobe, DFR_KPROBE_MISS,
-				READ_ONCE(kprobe->kprobe->u.kp.nmissed),
+				dfr_real_misses(point, counted),
 				&point->kprobe_misses);
 		if (kprobe->return_p)
 			dfr_move_misses(kprobe, DFR_KRETPROBE_MISS,

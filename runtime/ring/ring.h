@@ -117,16 +117,6 @@ static inline enum dfr_room dfr_ring_room_slow(struct dfr_ring *ring, u32 size)
 	return ring->crowded && !was_crowded ? DFR_ROOM_CROWDED : DFR_ROOM;
 }
 
-static noinline u32 *dfr_ring_stamp_slow(struct dfr_ring *ring, u32 *word,
-					 u64 stamp)
-{
-	if (stamp < ring->head_stamp)
-		ring->steps_back++;
-	*word = DFR_TAG_TIME;
-	memcpy(word + 1, &stamp, sizeof(stamp));
-	return word + 3;
-}
-
 /*
  * Whole words, and for a constant size no loop.  It may overrun by four bytes.
  */
@@ -158,7 +148,11 @@ static __always_inline void dfr_ring_write(struct dfr_ring *ring, u64 stamp,
 	u32 *word = start;
 
 	if (unlikely(delta > DFR_MAX_DELTA)) {
-		word = dfr_ring_stamp_slow(ring, word, stamp);
+		if (unlikely((s64)delta < 0))
+			ring->steps_back++;
+		*word++ = DFR_TAG_TIME;
+		__builtin_memcpy(word, &stamp, sizeof(stamp));
+		word += 2;
 		delta = 0;
 	}
 	ring->head_stamp = stamp;

@@ -9,6 +9,7 @@
 #include "deferred/base/phase.h"
 #include "deferred/base/point.h"
 #include "deferred/base/settings.c"
+#include "deferred/base/wall_clock.c"
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/poll.c"
 #include "deferred/queue/wake.c"
@@ -108,6 +109,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_modules_watch();
 	dfr_hotplug_watch();
 	register_pm_notifier(&dfr_power_notifier);
+	dfr_wall_clock_watch();
 	dfr_control_reserve();
 	dfr_visit(dfr_workers->home);
 	WRITE_ONCE(dfr_open, true);
@@ -204,6 +206,7 @@ static void dfr_session_end(void)
 		dfr_report(dfr_output_wait());
 		WRITE_ONCE(dfr_reported, true);
 	}
+	dfr_wall_clock_unwatch();
 	unregister_pm_notifier(&dfr_power_notifier);
 	dfr_hotplug_unwatch();
 	dfr_modules_unwatch();

@@ -33,7 +33,7 @@
 #include "deferred/sink/print.h"
 #include "deferred/sink/stream.c"
 #include "deferred/stap/compat/budget.h"
-#include "deferred/stap/compat/merged.h"
+#include "deferred/stap/compat/locals.h"
 
 static inline void dfr_exit(struct context *c)
 {
@@ -115,6 +115,9 @@ static const struct dfr_no_holder {
 #define DFR_HELD(v, type) \
 	_Generic(v, struct type *: v, const struct type *: v, \
 		 default: &dfr_no_holder)->probe
+#define DFR_IS(v, type) \
+	_Generic(v, struct type *: true, const struct type *: true, default: false)
+#define DFR_IN(prefix) !__builtin_strncmp(__func__, prefix, sizeof(prefix) - 1)
 #define DFR_POINT ({							\
 	const struct stap_probe *dfr_probe =				\
 		DFR_DIRECT(sp) ?: DFR_DIRECT(probe) ?: DFR_DIRECT(stp) ?: \
@@ -125,15 +128,26 @@ static const struct dfr_no_holder {
 		DFR_HELD(stp, stap_perf_probe) ?:			\
 		DFR_HELD(sup, stapiu_consumer) ?:			\
 		DFR_HELD(p, stap_utrace_probe);				\
-	dfr_probe ? &dfr_points[dfr_probe->index] : NULL;		\
+									\
+	/* For enum dfr_known. */					\
+	BUILD_BUG_ON(DFR_IN("enter_real_tracepoint") &&			\
+		     !DFR_IS(probe, stap_probe));			\
+	BUILD_BUG_ON((DFR_IN("enter_kprobe") || DFR_IN("enter_kretprobe")) && \
+		     !DFR_IS(skp, stap_kprobe_probe));			\
+	!dfr_probe ? NULL :						\
+	__builtin_constant_p(dfr_probe - stap_probes) ?			\
+		&dfr_points[dfr_probe - stap_probes] :			\
+		&dfr_points[dfr_probe->index];				\
 })
 
-#define _stp_runtime_entryfn_get_context() dfr_enter(DFR_POINT, (void *)&c)
+/* Were c's address to leave the function, it would be read anew at each use. */
+#define _stp_runtime_entryfn_get_context() \
+	dfr_enter(DFR_POINT, dfr_arch_stack())
 #define _stp_runtime_entryfn_put_context(context)			\
 	(likely((context) && (context)->dfr_half) ?			\
 		 dfr_half_leave((context)->dfr_half) :			\
-		 dfr_leave_slow(context, DFR_POINT, (void *)&c))
-#define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
+		 dfr_leave_slow(context, DFR_POINT, dfr_stack_is_low((void *)&c)))
+#define _stp_print_flush() dfr_handler_end(DFR_CONTEXT, dfr_is_over)
 #define stp_lock_probe(locks, count)					\
 	(!(count) || (c->dfr_body ? dfr_lock_body(c, locks, count) :	\
 				    dfr_lock(c, locks, count)))
@@ -141,6 +155,7 @@ static const struct dfr_no_holder {
 /* Each handler starts with the declaration of its locks. */
 #define stp_probe_lock							\
 	dfr_no_holder *dfr_unused __maybe_unused;			\
+	DFR_HANDLER_LOCALS;						\
 	const bool dfr_fresh __maybe_unused = dfr_handler_begin(DFR_CONTEXT); \
 	static const struct stp_probe_lock
 #define _stp_exit() dfr_exit(DFR_CONTEXT)

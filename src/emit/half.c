@@ -204,7 +204,7 @@ static void run_arm(struct half *half, const struct op *choice, bool outcome,
 	/* The compiler then knows what the other arm has put in the record. */
 	if (last && duty(half, choice->choice.test)->rejects == which &&
 	    (!arm || arm->falls))
-		put(text, "next;\n");
+		put(text, P "next();\nnext;\n");
 	if (!temporary)
 		return;
 	putf(text, P "t%u = ", temporary);
@@ -281,6 +281,8 @@ static void run_jump(struct half *half, const struct op *jump)
 	else if (edge_of_jump(jump)->way == WAY_RETURN &&
 		 !half->split->result_in_half[scope->number])
 		put(half->text, "return;\n");
+	else if (jump->node->kind == N_NEXT && is_outermost(jump->node))
+		put(half->text, P "next();\nnext;\n");
 	else
 		print_node(half->text, jump->node);
 }
@@ -459,6 +461,21 @@ static void run(struct half *half, const struct op *op)
 		run_by_kind(half, op);
 }
 
+/* As enum dfr_known in runtime/capture/hit.h. */
+static int known_of(enum mechanism mechanism)
+{
+	switch (mechanism) {
+	case BY_FTRACE:
+	case BY_KPROBE:
+	case BY_KRETPROBE:
+		return 2;
+	case BY_TRACEPOINT:
+		return 1;
+	default:
+		return 0;
+	}
+}
+
 struct text *print_half(struct emitter *e, const struct plan *plan,
 			unsigned int body)
 {
@@ -474,12 +491,8 @@ struct text *print_half(struct emitter *e, const struct plan *plan,
 	};
 
 	half.text = new_text(&half);
-	putf(half.text, "{\n" P "hit%s(%u);\n",
-	     plan->mechanism == BY_FTRACE || plan->mechanism == BY_KPROBE ||
-			     plan->mechanism == BY_KRETPROBE ?
-		     "_with_registers" :
-		     "",
-	     plan->size);
+	putf(half.text, "{\n" P "hit(%u, %d);\n", plan->size,
+	     known_of(plan->mechanism));
 	run(&half, plan->ir->root);
 	/* Without this the record is still queued, but by slower, general code. */
 	if (plan->split->keeps && plan->ir->root->falls && !plan->holds_mm &&

@@ -72,7 +72,7 @@ static void describe_entry(struct role *role, const struct route *route,
 
 		role->paired |= plan->paired;
 		role->filters |= plan->filters.count > 0;
-		role->by_ftrace &= plan->mechanism != BY_KPROBE;
+		role->by_ftrace &= !plan->why_kprobe;
 		for (const struct route *above = plan->leaf; above;
 		     above = above->parent)
 			role->system_call |= g_str_has_suffix(

@@ -41,15 +41,17 @@ static void write_mechanism(GString *out, const struct plan *plan)
 		[BY_OTHER] = "SystemTap's own mechanism",
 		[BY_FTRACE] = "ftrace, or a kprobe where that cannot reach",
 		[BY_KPROBE] = "a kprobe, as ",
-		[BY_KRETPROBE] = "a kretprobe",
+		[BY_KRETPROBE] = "a kretprobe, set by ",
 		[BY_TRACEPOINT] = "a tracepoint",
 		[BY_INTERRUPT] = "a timer or a counter",
 		[BY_UPROBE] = "a uprobe",
 		[BY_URETPROBE] = "a uretprobe",
 	};
 
-	g_string_append_printf(out, "  entered by: %s%s\n",
-			       names[plan->mechanism], plan->why_kprobe ?: "");
+	g_string_append_printf(out, "  entered by: %s", names[plan->mechanism]);
+	if (plan->mechanism == BY_KRETPROBE)
+		g_string_append(out, names[plan->why_kprobe ? BY_KPROBE : BY_FTRACE]);
+	g_string_append_printf(out, "%s\n", plan->why_kprobe ?: "");
 }
 
 static void explain_handler(GString *out, const struct plan *plan)

@@ -13,7 +13,7 @@ static bool has_component(const struct plan *plan, const char *names)
 }
 
 /* NULL if ftrace gives the half all that a kprobe would. */
-static const char *need_for_kprobe(const struct plan *plan)
+static const char *need_for_kprobe(const struct plan *plan, const struct list *at_entry)
 {
 	const struct translate_request *request = plan->instance->unit->request;
 	const struct op *op;
@@ -27,7 +27,7 @@ static const char *need_for_kprobe(const struct plan *plan)
 	     route = route->parent)
 		if (route->point.condition)
 			return "the probe's condition disarms it";
-	each(op, plan->ir->ops) {
+	each(op, *at_entry) {
 		if (placement_of(plan->split, op)->home != HOME_HIT)
 			continue;
 		if (op->effects & E_HIT_ACTION)
@@ -75,9 +75,11 @@ void choose_mechanism(struct plan *plan)
 	} else if (!is_one_of(first, "kernel module kprobe")) {
 		plan->mechanism = BY_OTHER;
 	} else if (returns) {
+		plan->why_kprobe = has_stock_entry_values(plan) ?
+			"stap's own code saves values at the entry" : need_for_kprobe(plan, &plan->entry_values);
 		plan->mechanism = BY_KRETPROBE;
 	} else {
-		plan->why_kprobe = need_for_kprobe(plan);
+		plan->why_kprobe = need_for_kprobe(plan, &plan->ir->ops);
 		plan->mechanism = plan->why_kprobe ? BY_KPROBE : BY_FTRACE;
 	}
 }

@@ -28,20 +28,10 @@ static char *dfr_plain_name(const char *pp)
  */
 #undef l___combined_probe_error__
 
-/* The name also heads the function's definition, where "struct" follows it. */
-#define function___global___dfr_hit__overload_0(argument) \
-	function___global___dfr_hit__overload_0(DFR_UNMERGED_##argument)
-#define function___global___dfr_hit_with_registers__overload_0(argument) \
-	function___global___dfr_hit_with_registers__overload_0(          \
-		DFR_UNMERGED_##argument)
-#define DFR_UNMERGED_struct struct
-
 /* clang-format off */
-#define DFR_UNMERGED_c ({						\
-	_Static_assert(__alignof__(*l) < DFR_MERGED_ALIGN,		\
-		       "this SystemTap merged a deferred probe with another on the same point; join the two handlers, or keep them apart with a condition: probe POINT.deferred if (1)"); \
-	c;								\
-})
+#define DFR_REFUSE_MERGED(locals)					\
+	_Static_assert(__alignof__(*(locals)) < DFR_MERGED_ALIGN,	\
+		       "this SystemTap merged a deferred probe with another on the same point; join the two handlers, or keep them apart with a condition: probe POINT.deferred if (1)")
 /* clang-format on */
 
 #endif

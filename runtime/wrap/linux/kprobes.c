@@ -21,12 +21,16 @@ static int dfr_register_kprobe(struct kprobe *kprobe);
 static int dfr_register_kretprobe(struct kretprobe *probe);
 static void dfr_unregister_kprobe(struct kprobe *kprobe);
 static void dfr_unregister_kprobes(struct kprobe **kprobes, int count);
+static void dfr_unregister_kretprobe(struct kretprobe *probe);
+static void dfr_unregister_kretprobes(struct kretprobe **probes, int count);
 static bool dfr_kprobe_disabled(struct kprobe *kprobe);
 #define enter_kprobe_probe dfr_enter_kprobe
 #define register_kprobe dfr_register_kprobe
 #define register_kretprobe dfr_register_kretprobe
 #define unregister_kprobe dfr_unregister_kprobe
 #define unregister_kprobes dfr_unregister_kprobes
+#define unregister_kretprobe dfr_unregister_kretprobe
+#define unregister_kretprobes dfr_unregister_kretprobes
 #define kprobe_disabled dfr_kprobe_disabled
 #include "stock-kprobes.c"
 #undef enter_kprobe_probe
@@ -34,6 +38,8 @@ static bool dfr_kprobe_disabled(struct kprobe *kprobe);
 #undef register_kretprobe
 #undef unregister_kprobe
 #undef unregister_kprobes
+#undef unregister_kretprobe
+#undef unregister_kretprobes
 #undef kprobe_disabled
 #include "deferred/entry/arming.c"
 #else

@@ -5,3 +5,10 @@
  */
 struct tasklet_struct;
 #include "stock-stp_tracepoint.h"
+
+/* This takes a local's address only to learn the depth of the stack. */
+#if defined(DFR_STAP_HOOKS_H) && __has_attribute(no_stack_protector)
+#undef STP_TRACE_ENTER_REAL
+#define STP_TRACE_ENTER_REAL(name, ...) \
+	notrace __attribute__((no_stack_protector)) void name(__VA_ARGS__)
+#endif

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The wall time, as ktime_get_real_fast_ns() gives it.  That function reaches the
+ * cycle counter through a pointer, and takes as long as the rest of a half.  The
+ * kernel tells modules of each change to its clock, so we do the same sum in line,
+ * from a copy of the same terms.
+ */
+#ifndef DFR_BASE_WALL_CLOCK_C
+#define DFR_BASE_WALL_CLOCK_C
+
+#include "deferred/arch/arch.h"
+
+#if DFR_ARCH_CYCLES && defined(STAP_NEED_GETTIMEOFDAY) && \
+	defined(STAPCONF_KTIME_GET_REAL_FAST_NS)
+#define DFR_OWN_WALL_CLOCK
+
+#include <linux/pvclock_gtod.h>
+#include <linux/timekeeper_internal.h>
+
+static struct {
+	unsigned int version; /* odd while the rest is of no use */
+	u32 shift;
+	u64 cycles, mult, fraction, ns;
+} dfr_wall ____cacheline_aligned = { .version = 1 };
+
+/* Under the kernel's lock on its clock, at each tick. */
+static notrace int dfr_on_clock_change(struct notifier_block *block,
+				       unsigned long was_set, void *data)
+{
+	const struct timekeeper *keeper = data;
+	const struct tk_read_base *terms = &keeper->tkr_mono;
+
+	WRITE_ONCE(dfr_wall.version, dfr_wall.version | 1);
+	if (!dfr_arch_is_cycle_counter(terms->clock))
+		return NOTIFY_DONE;
+	smp_wmb(); /* or a reader could mix old terms with new */
+	dfr_wall.shift = terms->shift;
+	dfr_wall.cycles = terms->cycle_last;
+	dfr_wall.mult = terms->mult;
+	dfr_wall.fraction = terms->xtime_nsec;
+	dfr_wall.ns = terms->base + keeper->offs_real;
+	smp_store_release(&dfr_wall.version, dfr_wall.version + 1);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block dfr_clock_notifier = {
+	.notifier_call = dfr_on_clock_change,
+};
+
+/* The attribute leaves the compiler what it knows of the caller's memory. */
+static noinline __pure notrace s64 dfr_kernel_wall_ns(void)
+{
+	return ktime_get_real_fast_ns();
+}
+
+/*
+ * Any context.  It never waits: in any doubt the kernel answers.  x86 keeps these loads
+ * in order by itself, and a barrier would make the compiler forget the caller's memory.
+ */
+static __always_inline s64 dfr_wall_ns(void)
+{
+	unsigned int version = READ_ONCE(dfr_wall.version);
+	u64 elapsed, ns;
+
+	if (unlikely(version & 1))
+		return dfr_kernel_wall_ns();
+	elapsed = dfr_arch_cycles() - READ_ONCE(dfr_wall.cycles);
+	ns = elapsed * READ_ONCE(dfr_wall.mult) + READ_ONCE(dfr_wall.fraction);
+	ns = (ns >> READ_ONCE(dfr_wall.shift)) + READ_ONCE(dfr_wall.ns);
+	/* More could overflow, or means that this CPU's counter is behind. */
+	if (unlikely(elapsed > S32_MAX || READ_ONCE(dfr_wall.version) != version))
+		return dfr_kernel_wall_ns();
+	return ns;
+}
+
+static void dfr_wall_clock_watch(void)
+{
+	pvclock_gtod_register_notifier(&dfr_clock_notifier);
+}
+
+static void dfr_wall_clock_unwatch(void)
+{
+	pvclock_gtod_unregister_notifier(&dfr_clock_notifier);
+	WRITE_ONCE(dfr_wall.version, dfr_wall.version | 1);
+}
+#else
+#define dfr_wall_clock_watch() ((void)0)
+#define dfr_wall_clock_unwatch() ((void)0)
+#endif
+
+#endif
