@@ -17,8 +17,6 @@ static inline unsigned long dfr_arch_untagged(unsigned long address)
 	return untagged_addr(address);
 }
 
-#define dfr_arch_stack() __builtin_frame_address(0)
-
 #define DFR_ARCH_CYCLES 0
 
 static inline unsigned int dfr_arch_cycles_khz(void)

@@ -21,9 +21,6 @@ static inline unsigned long dfr_arch_untagged(unsigned long address)
 	return address;
 }
 
-/* Near the caller's locals. */
-#define dfr_arch_stack() ((void *)current_stack_pointer)
-
 #define DFR_ARCH_CYCLES 1
 
 /* Zero if there is no usable cycle counter. */

@@ -22,6 +22,7 @@ struct dfr_point {
 	enum dfr_kind kind;
 	u32 index;
 	u32 tag;
+	bool unmetered_half;	     /* or tick; one test in place of two */
 	const struct dfr_role *role; /* NULL unless we generated the probe */
 	/* The first hit that keeps a record sets these two. */
 	enum stp_probe_type type;

@@ -17,11 +17,14 @@
 #include <linux/pvclock_gtod.h>
 #include <linux/timekeeper_internal.h>
 
-static struct {
+/* The time is ns + (elapsed cycles * mult + fraction) / 2^32. */
+static struct dfr_wall_terms {
 	unsigned int version; /* odd while the rest is of no use */
-	u32 shift;
 	u64 cycles, mult, fraction, ns;
 } dfr_wall ____cacheline_aligned = { .version = 1 };
+
+/* With a counter of 100 MHz or more, the sum cannot overflow within this. */
+#define DFR_MOST_ELAPSED (1 << 28)
 
 /* Under the kernel's lock on its clock, at each tick. */
 static notrace int dfr_on_clock_change(struct notifier_block *block,
@@ -31,13 +34,13 @@ static notrace int dfr_on_clock_change(struct notifier_block *block,
 	const struct tk_read_base *terms = &keeper->tkr_mono;
 
 	WRITE_ONCE(dfr_wall.version, dfr_wall.version | 1);
-	if (!dfr_arch_is_cycle_counter(terms->clock))
+	if (!dfr_arch_is_cycle_counter(terms->clock) || terms->shift > 32 ||
+	    terms->mult > 10ULL << terms->shift)
 		return NOTIFY_DONE;
 	smp_wmb(); /* or a reader could mix old terms with new */
-	dfr_wall.shift = terms->shift;
 	dfr_wall.cycles = terms->cycle_last;
-	dfr_wall.mult = terms->mult;
-	dfr_wall.fraction = terms->xtime_nsec;
+	dfr_wall.mult = (u64)terms->mult << (32 - terms->shift);
+	dfr_wall.fraction = terms->xtime_nsec << (32 - terms->shift);
 	dfr_wall.ns = terms->base + keeper->offs_real;
 	smp_store_release(&dfr_wall.version, dfr_wall.version + 1);
 	return NOTIFY_DONE;
@@ -54,21 +57,24 @@ static noinline __pure notrace s64 dfr_kernel_wall_ns(void)
 }
 
 /*
- * Any context.  It never waits: in any doubt the kernel answers.  x86 keeps these loads
- * in order by itself, and a barrier would make the compiler forget the caller's memory.
+ * Any context.  It never waits: in any doubt the kernel answers.  x86 keeps loads in
+ * order by itself.  The empty statements hold the compiler to it, where a barrier would
+ * make it forget the caller's memory too.
  */
 static __always_inline s64 dfr_wall_ns(void)
 {
 	unsigned int version = READ_ONCE(dfr_wall.version);
+	const struct dfr_wall_terms *terms = &dfr_wall;
 	u64 elapsed, ns;
 
 	if (unlikely(version & 1))
 		return dfr_kernel_wall_ns();
-	elapsed = dfr_arch_cycles() - READ_ONCE(dfr_wall.cycles);
-	ns = elapsed * READ_ONCE(dfr_wall.mult) + READ_ONCE(dfr_wall.fraction);
-	ns = (ns >> READ_ONCE(dfr_wall.shift)) + READ_ONCE(dfr_wall.ns);
-	/* More could overflow, or means that this CPU's counter is behind. */
-	if (unlikely(elapsed > S32_MAX || READ_ONCE(dfr_wall.version) != version))
+	asm volatile("" : "+r"(terms));
+	elapsed = dfr_arch_cycles() - terms->cycles;
+	ns = terms->ns + ((elapsed * terms->mult + terms->fraction) >> 32);
+	asm volatile("" : "+r"(terms) : "r"(ns));
+	/* So it is, too, if this CPU's counter is behind. */
+	if (unlikely(elapsed > DFR_MOST_ELAPSED || terms->version != version))
 		return dfr_kernel_wall_ns();
 	return ns;
 }

@@ -107,47 +107,49 @@ static __always_inline void dfr_fill_budget(struct context *c)
 #endif
 }
 
-/* What holds of a half's context whatever the version of SystemTap. */
-enum dfr_known {
-	DFR_NOTHING_KNOWN,
-	DFR_IS_A_FRAME, /* stap/hooks.h checks that, when compiling */
-	DFR_HAS_REGISTERS_TOO,
+/* What the translator knows of a half. */
+enum dfr_trait {
+	DFR_PLAIN =
+		1, /* its record can have no tape, and it asks for nothing */
+	DFR_IN_A_FRAME =
+		2, /* whatever the SystemTap; stap/hooks.h checks that */
+	DFR_HAS_REGISTERS = 4,
 };
 
 /* The first statement of an inline half.  size is that of its fixed fields. */
 static __always_inline void dfr_hit_begin(struct context *c, u32 size,
-					  enum dfr_known known)
+					  unsigned int traits)
 {
 	struct dfr_frame *frame = dfr_frame_of(c);
 
 	if (unlikely(!c->dfr_half)) {
-		if (known >= DFR_IS_A_FRAME)
+		if (traits & DFR_IN_A_FRAME)
 			__builtin_unreachable();
 		c->last_error =
 			"this kind of probe cannot be deferred with this SystemTap";
 		return;
 	}
-	if (known == DFR_HAS_REGISTERS_TOO && !c->kregs)
+	if ((traits & DFR_HAS_REGISTERS) && !c->kregs)
 		__builtin_unreachable();
 	if (c->dfr_body)
 		__builtin_unreachable();
 #ifdef DFR_APART
 	c->probe_point = frame->point->pp;
 #endif
-	/* These four are one store. */
 	frame->state = DFR_HIT;
-	frame->slack = 0;
-	frame->leaving = false;
-	frame->asks = 0;
+	if (IS_ENABLED(DFR_READS_IN_LOOPS))
+		frame->slack = 0;
 	frame->size = size;
 	frame->last_read = 0;
 	/*
 	 * These hold already.  Saying so lets the compiler drop the checks that
 	 * stap puts around each call of a function.
 	 */
-	frame->shape = NULL;
+	if (frame->shape)
+		__builtin_unreachable();
+	if (c->last_error)
+		__builtin_unreachable();
 	c->nesting = 0;
-	c->last_error = NULL;
 	c->aborted = 0;
 	dfr_fill_budget(c);
 }
@@ -339,48 +341,45 @@ static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
 }
 
 /*
- * The last statement of an inline half.  It queues the usual record, whose size
- * is a constant here if it is plain: it can have no tape, and asks for nothing.
- * All else is left to dfr_hit_end().
+ * The last statement of an inline half.  It queues the usual record, whose size is a
+ * constant here if it is plain.  False leaves the hit to dfr_hit_end().
  */
-static __always_inline void
-dfr_submit(struct context *c, const struct dfr_shape *shape, bool plain)
+static __always_inline bool dfr_submit(struct context *c, u32 fixed_size,
+				       bool plain)
 {
 	struct dfr_frame *frame = dfr_frame_of(c);
 	struct dfr_cpu *cpu = frame->cpu;
 	struct dfr_ring *ring = &cpu->lanes[DFR_LANE_MAIN];
 	const struct dfr_point *point = frame->point;
-	u32 size = plain ? shape->size : frame->size;
-	int locked = c->locked;
+	u32 size = plain ? fixed_size : frame->size;
 	unsigned long flags;
-	bool fits;
+	u64 stamp;
 
 	if (!frame->shape || unlikely(cpu->writing[DFR_LANE_MAIN]) ||
 	    (!plain && unlikely(frame->state != DFR_HIT || frame->asks)) ||
 	    unlikely(!smp_load_acquire(&point->shape)))
-		return;
+		return false;
 	raw_local_irq_save(flags);
 	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], true);
 	barrier();
 	/* A call here, for the other clock, would have every hit save registers. */
-	fits = dfr_ring_room(ring, size) && (dfr_clock_cycles || !DFR_ARCH_CYCLES);
-	if (likely(fits))
-		dfr_ring_write(ring, DFR_ARCH_CYCLES ? dfr_arch_cycles() : dfr_clock(),
-			       size == shape->size ? point->tag : DFR_TAG_LONG,
-			       point->index, frame->record, size);
+	if (unlikely(!dfr_ring_room(ring, size) ||
+		     (DFR_ARCH_CYCLES && !dfr_clock_cycles))) {
+		WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], false);
+		raw_local_irq_restore(flags);
+		return false;
+	}
+	stamp = DFR_ARCH_CYCLES ? dfr_arch_cycles() : dfr_clock();
+	dfr_ring_write(ring, stamp,
+		       size == fixed_size ? point->tag : DFR_TAG_LONG,
+		       point->index, frame->record, size);
 	barrier();
 	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], false);
 	raw_local_irq_restore(flags);
-	if (unlikely(!fits))
-		return;
-	dfr_attend(cpu);
 	frame->shape = NULL;
 	frame->state = DFR_NOT_A_HIT;
-	/* As in dfr_hit_begin(), since the barriers have made the compiler forget. */
-	c->nesting = 0;
-	c->last_error = NULL;
-	c->aborted = 0;
-	c->locked = locked;
+	dfr_attend(cpu);
+	return true;
 }
 
 /* The half is leaving, with no error.  True if the hit is filtered, and that is all. */
@@ -409,6 +408,7 @@ static __always_inline void dfr_hit_end(struct context *c)
 
 DFR_INLINE(hit);
 DFR_INLINE(next);
+DFR_INLINE(submit);
 DFR_INLINE(settle);
 DFR_INLINE(put_1);
 DFR_INLINE(put_2);

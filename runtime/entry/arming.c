@@ -12,6 +12,7 @@
 #include "deferred/loss/kprobe_misses.c"
 #include "ftrace.c"
 #include "kretprobe.c"
+#include "order.c"
 
 /* The stock code takes 1 to mean that a probe is to wait. */
 static int dfr_register_kprobe(struct kprobe *kprobe)
@@ -116,10 +117,38 @@ static void dfr_warn_of_absent_modules(void)
 	}
 }
 
+#ifdef DFR_APART
+/* Return probes are met twice, so their handlers run oldest first. */
+static struct dfr_row dfr_kprobe_row(void *table, size_t place)
+{
+	const struct stap_kprobe_probe *row =
+		(struct stap_kprobe_probe *)table + place;
+
+	return dfr_row_of(place, row->probe->index, row->address,
+			  !row->return_p);
+}
+
+static int dfr_order_kprobes(struct stap_kprobe_probe *kprobes, size_t count)
+{
+	struct stap_kprobe *parallel = kprobes->kprobe;
+	int rc = dfr_order_as_merged(kprobes, count, sizeof(*kprobes),
+				     dfr_kprobe_row);
+	size_t i;
+
+	for (i = 0; i < count; i++)
+		*(struct stap_kprobe **)&kprobes[i].kprobe = parallel + i;
+	return rc;
+}
+#else
+#define dfr_order_kprobes(kprobes, count) 0
+#endif
+
 static int dfr_kprobes_init(struct stap_kprobe_probe *kprobes, size_t count)
 {
-	int rc;
+	int rc = dfr_order_kprobes(kprobes, count);
 
+	if (rc)
+		return rc;
 	dfr_kprobes = kprobes;
 	dfr_kprobe_count = count;
 	dfr_collect_kprobe_misses = dfr_kprobes_collect;

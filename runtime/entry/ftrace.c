@@ -44,7 +44,8 @@ static __always_inline u32 dfr_bucket(unsigned long address)
 }
 
 #define dfr_for_each_entry(point, address) \
-	hlist_for_each_entry_rcu_notrace(point, &dfr_entries[dfr_bucket(address)], by_address)
+	hlist_for_each_entry_rcu_notrace(  \
+		point, &dfr_entries[dfr_bucket(address)], by_address)
 
 static void dfr_bucket_changed(u32 bucket)
 {
@@ -97,8 +98,8 @@ static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 	int bit;
 
 	/* A call made during the start may return after it. */
-	if (state != STAP_SESSION_RUNNING &&
-	    (state != STAP_SESSION_STARTING || point->at_call == point->handler))
+	if (state != STAP_SESSION_RUNNING && (state != STAP_SESSION_STARTING ||
+					      point->at_call == point->handler))
 		return;
 	if (cpu && dfr_called_by_us(cpu, stack)) {
 		local_inc(&cpu->accounts[point->index].own);
@@ -110,7 +111,8 @@ static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 		frame = dfr_try_frame(point, stack);
 		if (frame) {
 			dfr_run_half(frame, point, point->at_call,
-				     stp_probe_type_kprobe, regs, point->address);
+				     stp_probe_type_kprobe, regs,
+				     point->address);
 			dfr_half_leave(frame);
 		}
 		ftrace_test_recursion_unlock(bit);
@@ -129,7 +131,8 @@ static notrace noinline void dfr_on_ftrace_each(unsigned long ip,
 	void *stack = __builtin_frame_address(0);
 	struct dfr_point *point;
 
-	dfr_for_each_entry(point, ip) {
+	dfr_for_each_entry(point, ip)
+	{
 		struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 		struct dfr_frame *frame;
 
@@ -141,7 +144,8 @@ static notrace noinline void dfr_on_ftrace_each(unsigned long ip,
 		}
 		frame = cpu->frames;
 		dfr_frame_enter(cpu, frame, stack);
-		dfr_take_hit(frame, point, point->at_call, stp_probe_type_kprobe, regs, ip);
+		dfr_take_hit(frame, point, point->at_call,
+			     stp_probe_type_kprobe, regs, ip);
 	}
 	preempt_enable_notrace();
 }
@@ -152,7 +156,7 @@ static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
 				  struct ftrace_regs *saved)
 {
 	struct pt_regs *regs = dfr_arch_ftrace_regs(saved);
-	void *stack = dfr_arch_stack();
+	void *stack = (void *)current_stack_pointer;
 	struct dfr_point *point;
 	struct dfr_frame *frame;
 	struct dfr_cpu *cpu;
@@ -164,7 +168,8 @@ static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
 		return dfr_on_ftrace_each(ip, regs);
 	frame = cpu->frame;
 	dfr_frame_enter(cpu, frame, stack);
-	dfr_run_half(frame, point, point->at_call, stp_probe_type_kprobe, regs, ip);
+	dfr_run_half(frame, point, point->at_call, stp_probe_type_kprobe, regs,
+		     ip);
 	dfr_frame_leave(frame);
 	preempt_enable_notrace();
 }
@@ -197,7 +202,8 @@ static void dfr_ftrace_hold(void)
 
 	for (bucket = 0; bucket < ARRAY_SIZE(dfr_entries); bucket++)
 		dfr_bucket_changed(bucket);
-	rc = ftrace_set_filter_ip(&dfr_ftrace_ops, (unsigned long)dfr_ftrace_anchor, 0, 0);
+	rc = ftrace_set_filter_ip(&dfr_ftrace_ops,
+				  (unsigned long)dfr_ftrace_anchor, 0, 0);
 	rc = rc ?: register_ftrace_function(&dfr_ftrace_ops);
 	dfr_ftrace_state = rc ? DFR_FTRACE_REFUSED : DFR_FTRACE_HELD;
 	if (rc == -EBUSY)
@@ -210,7 +216,7 @@ static bool dfr_can_catch_return(const struct stap_kprobe_probe *stock)
 	if (!IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) || stock->entry_probe)
 		return false;
 	if (!dfr_current_kprobe)
-		dfr_current_kprobe = (struct kprobe *__percpu __force *)
+		dfr_current_kprobe = (struct kprobe * __percpu __force *)
 			kallsyms_lookup_name("current_kprobe");
 	return dfr_current_kprobe;
 }
@@ -255,8 +261,8 @@ static void dfr_ftrace_withdraw(struct dfr_point *point)
 		return;
 	dfr_drop_entry(point);
 	point->way = DFR_WITHDRAWN;
-	dfr_for_each_entry(other, point->address)
-		shared |= other->address == point->address;
+	dfr_for_each_entry(other, point->address) shared |=
+		other->address == point->address;
 	if (!shared && dfr_ftrace_state == DFR_FTRACE_HELD)
 		ftrace_set_filter_ip(&dfr_ftrace_ops, point->address, 1, 0);
 }
@@ -271,9 +277,11 @@ static void dfr_ftrace_give_way(const struct stap_kprobe_probe *kprobe)
 	if (dfr_point_of(kprobe)->kind == DFR_HALF && kprobe->return_p &&
 	    !kprobe->probe->cond_enabled)
 		return;
-	hlist_for_each_entry_safe(point, next, &dfr_entries[dfr_bucket(address)], by_address)
-		if (point->address == address && point->way == DFR_OFFERED)
-			dfr_ftrace_decline(point);
+	hlist_for_each_entry_safe(point, next,
+				  &dfr_entries[dfr_bucket(address)],
+				  by_address) if (point->address == address &&
+						  point->way == DFR_OFFERED)
+		dfr_ftrace_decline(point);
 }
 
 /* All in one call, as each makes the kernel walk every function. */

@@ -38,8 +38,8 @@ static noinline void dfr_turned_away(const struct dfr_point *point,
 	preempt_enable_notrace();
 }
 
-static noinline struct context *
-dfr_ordinary_enter(const struct dfr_point *point, const void *stack)
+static struct context *dfr_ordinary_enter(const struct dfr_point *point,
+					  const void *stack)
 {
 	struct context *c;
 
@@ -54,12 +54,13 @@ dfr_ordinary_enter(const struct dfr_point *point, const void *stack)
 	return c;
 }
 
-static __always_inline struct context *dfr_enter(struct dfr_point *point,
-						 const void *stack)
+static noinline struct context *dfr_enter_slow(struct dfr_point *point,
+					       const void *stack)
 {
 	struct context *c;
 
-	if (unlikely(!point || point->kind < DFR_HALF))
+	preempt_enable_notrace();
+	if (!point || point->kind < DFR_HALF)
 		return dfr_ordinary_enter(point, stack);
 	c = dfr_half_enter(point, stack);
 	/* The stock entry code is about to count it towards MAXSKIPPED. */
@@ -68,15 +69,42 @@ static __always_inline struct context *dfr_enter(struct dfr_point *point,
 	return c;
 }
 
+static __always_inline struct context *dfr_enter(struct dfr_point *point,
+						 const void *stack)
+{
+	struct dfr_frame *frame;
+	struct dfr_cpu *cpu;
+
+	preempt_disable_notrace();
+	cpu = this_cpu_read(dfr_this_cpu);
+	if (unlikely(!point || !point->unmetered_half || !cpu ||
+		     cpu->frame->outer))
+		return dfr_enter_slow(point, stack);
+	frame = cpu->frame;
+	dfr_frame_enter(cpu, frame, stack);
+	frame->point = point;
+	if (!(unsigned long)&frame->context)
+		__builtin_unreachable();
+	return &frame->context;
+}
+
+static __always_inline void dfr_leave(struct dfr_frame *frame)
+{
+	dfr_frame_leave(frame);
+	preempt_enable_notrace();
+}
+
 /* The stock entry code checks the stack first, and skips the hit by itself. */
 static noinline void dfr_leave_slow(struct context *c,
 				    const struct dfr_point *point,
-				    bool stack_is_low)
+				    const void *stack)
 {
+	if (c && c->dfr_half)
+		return dfr_half_leave(c->dfr_half);
 	if (c)
 		dfr_ordinary_end(c);
 	_stp_runtime_entryfn_put_context(c);
-	if (c || !point || point->kind < DFR_HALF || !stack_is_low)
+	if (c || !point || point->kind < DFR_HALF || !dfr_stack_is_low(stack))
 		return;
 	atomic_dec(skipped_count());
 	dfr_count_low_stack(point);
@@ -90,23 +118,22 @@ static noinline void dfr_handler_end_slow(struct context *c)
 }
 
 /*
- * These hold already, but for a half on our own way in.  Set here, they let the
- * compiler fold the handler's first tests, and find its callees' locals.
+ * Every way in has set these.  Knowing it, the compiler folds the handler's first tests,
+ * and finds its callees' locals.
  */
 static __always_inline bool dfr_handler_begin(struct context *c)
 {
-	c->nesting = -1;
-	c->locked = 0;
+	if (c->nesting != -1)
+		__builtin_unreachable();
+	if (c->locked)
+		__builtin_unreachable();
 	return true;
 }
 
 /* Every handler ends in a flush of the print buffer. */
-static __always_inline void dfr_handler_end(struct context *c, bool is_over)
+static __always_inline void dfr_handler_end(struct context *c)
 {
-	/* The call that said so may have run out of statements since. */
-	if (is_over)
-		c->last_error = NULL;
-	else if (c && c->dfr_half)
+	if (c && c->dfr_half)
 		dfr_hit_end(c);
 	else if (!c || !c->dfr_body)
 		dfr_handler_end_slow(c);

@@ -76,7 +76,9 @@ static __always_inline void dfr_run_half(struct dfr_frame *frame,
 	frame->point = point;
 	/* What the handler reads before dfr_hit_begin() has set the rest. */
 	dfr_fill_budget(c);
+	c->nesting = -1;
 	c->aborted = 0;
+	c->locked = 0;
 	c->probe_point = point->pp;
 	c->probe_type = type;
 	c->kregs = regs;

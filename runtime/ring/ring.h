@@ -143,25 +143,26 @@ static __always_inline void dfr_ring_write(struct dfr_ring *ring, u64 stamp,
 					   u32 size)
 {
 	u32 head = ring->head;
-	u32 *start = (u32 *)(ring->data + (head & ring->mask));
+	u32 *word = (u32 *)(ring->data + (head & ring->mask));
 	u64 delta = stamp - ring->head_stamp;
-	u32 *word = start;
 
+	ring->head_stamp = stamp;
 	if (unlikely(delta > DFR_MAX_DELTA)) {
 		if (unlikely((s64)delta < 0))
 			ring->steps_back++;
-		*word++ = DFR_TAG_TIME;
-		__builtin_memcpy(word, &stamp, sizeof(stamp));
-		word += 2;
+		*word = DFR_TAG_TIME;
+		__builtin_memcpy(word + 1, &stamp, sizeof(stamp));
+		word += 3;
+		head += 12;
 		delta = 0;
 	}
-	ring->head_stamp = stamp;
-	*word++ = (u32)delta << DFR_TAG_BITS | tag;
-	if (unlikely(tag == DFR_TAG_LONG))
-		*word++ = id << DFR_WORDS_BITS | size / 4;
-	dfr_ring_copy((u8 *)word, payload, size);
-	head += (u32)((u8 *)word - (u8 *)start) + size;
-	smp_store_release(&ring->head, head); /* B */
+	*word = (u32)delta << DFR_TAG_BITS | tag;
+	if (unlikely(tag == DFR_TAG_LONG)) {
+		*++word = id << DFR_WORDS_BITS | size / 4;
+		head += 4;
+	}
+	dfr_ring_copy((u8 *)(word + 1), payload, size);
+	smp_store_release(&ring->head, head + 4 + size); /* B */
 }
 
 /* Reader.  Every record before this position can be read. */

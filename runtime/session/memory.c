@@ -42,6 +42,7 @@ static int dfr_frames_alloc(struct dfr_cpu *cpu)
 		frame->inner->outer = frame;
 		frame->cpu = cpu;
 		frame->context.dfr_half = frame;
+		frame->context.dfr_unmetered = !dfr_metering;
 		frame->context.nesting = -1;
 		frame->tee = dfr_alloc(1, sizeof(*frame->tee), cpu->number);
 		if (!frame->tee)

@@ -71,6 +71,8 @@ static bool dfr_assign_tags(void)
 		struct dfr_point *point = &dfr_points[i];
 
 		ticks |= point->kind == DFR_TICK;
+		point->unmetered_half =
+			point->kind >= DFR_HALF && !dfr_metering;
 		if (point->kind >= DFR_HALF && tags < DFR_SHORT_TAGS) {
 			dfr_tags[tags].id = i;
 			point->tag = tags++;

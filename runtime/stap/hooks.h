@@ -33,7 +33,7 @@
 #include "deferred/sink/print.h"
 #include "deferred/sink/stream.c"
 #include "deferred/stap/compat/budget.h"
-#include "deferred/stap/compat/locals.h"
+#include "half.h"
 
 static inline void dfr_exit(struct context *c)
 {
@@ -129,7 +129,7 @@ static const struct dfr_no_holder {
 		DFR_HELD(sup, stapiu_consumer) ?:			\
 		DFR_HELD(p, stap_utrace_probe);				\
 									\
-	/* For enum dfr_known. */					\
+	/* For DFR_IN_A_FRAME. */					\
 	BUILD_BUG_ON(DFR_IN("enter_real_tracepoint") &&			\
 		     !DFR_IS(probe, stap_probe));			\
 	BUILD_BUG_ON((DFR_IN("enter_kprobe") || DFR_IN("enter_kretprobe")) && \
@@ -140,14 +140,12 @@ static const struct dfr_no_holder {
 		&dfr_points[dfr_probe->index];				\
 })
 
-/* Were c's address to leave the function, it would be read anew at each use. */
-#define _stp_runtime_entryfn_get_context() \
-	dfr_enter(DFR_POINT, dfr_arch_stack())
+#define _stp_runtime_entryfn_get_context() dfr_enter(DFR_POINT, (void *)&c)
 #define _stp_runtime_entryfn_put_context(context)			\
-	(likely((context) && (context)->dfr_half) ?			\
-		 dfr_half_leave((context)->dfr_half) :			\
-		 dfr_leave_slow(context, DFR_POINT, dfr_stack_is_low((void *)&c)))
-#define _stp_print_flush() dfr_handler_end(DFR_CONTEXT, dfr_is_over)
+	(likely((context) && (context)->dfr_unmetered) ?		\
+		 dfr_leave(dfr_frame_of(context)) :			\
+		 dfr_leave_slow(context, DFR_POINT, (void *)&c))
+#define _stp_print_flush() dfr_handler_end(DFR_CONTEXT)
 #define stp_lock_probe(locks, count)					\
 	(!(count) || (c->dfr_body ? dfr_lock_body(c, locks, count) :	\
 				    dfr_lock(c, locks, count)))
@@ -155,7 +153,7 @@ static const struct dfr_no_holder {
 /* Each handler starts with the declaration of its locks. */
 #define stp_probe_lock							\
 	dfr_no_holder *dfr_unused __maybe_unused;			\
-	DFR_HANDLER_LOCALS;						\
+	DFR_HALF_LOCALS;						\
 	const bool dfr_fresh __maybe_unused = dfr_handler_begin(DFR_CONTEXT); \
 	static const struct stp_probe_lock
 #define _stp_exit() dfr_exit(DFR_CONTEXT)

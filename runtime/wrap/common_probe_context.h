@@ -3,6 +3,7 @@
 #include "stock-common_probe_context.h"
 #ifdef STAP_DEFERRED
 struct dfr_frame *dfr_half;  /* set in the contexts of inline halves */
+bool dfr_unmetered;	     /* likewise, unless halves are timed */
 struct dfr_replay *dfr_body; /* set in the contexts of workers */
 /* In a stock context while it runs an ordinary probe; see entry/running.c. */
 struct dfr_cpu *dfr_cpu;

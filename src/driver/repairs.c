@@ -152,6 +152,14 @@ static const struct diagnosis {
 		},
 	},
 	{
+		{ "-DDEFERRED_FIX_LONG_STRINGS",
+		  "no script compiles with a MAXSTRINGLEN of 2048 or more" },
+		{
+			{ RUNTIME, "handler-error.h", HAS,
+			  "char buf[MAXSTRINGLEN]" },
+		},
+	},
+	{
 		/*
 		 * The fault is in code that stap itself writes, so the runtime
 		 * shows only its age.  The flag is harmless where not needed.

@@ -236,9 +236,9 @@ unsigned int emit_body(struct emitter *e, const struct plan *plan)
 	/*
 	 * One statement's many routes often differ only in their inline halves.
 	 */
-	char *key = unit_printf(e->unit, "%p %u %d %d %x %s",
+	char *key = unit_printf(e->unit, "%p %u %d %x %s",
 				(const void *)plan->instance->probe, plan->size,
-				plan->holds_mm, plan->plain, plan->snapshots,
+				plan->holds_mm, plan->snapshots,
 				print_body(e, plan, 0)->bytes);
 	unsigned int number =
 		GPOINTER_TO_UINT(g_hash_table_lookup(e->bodies, key));

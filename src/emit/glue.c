@@ -92,10 +92,8 @@ void emit_shape(struct emitter *e, const struct plan *plan, unsigned int number)
 				out,
 				"%{\n#define STAP_NEED_GETTIMEOFDAY 1\n%}\n");
 	if (!e->many_routes)
-		g_string_append_printf(
-			out,
-			"%%{\nDFR_INLINE(keep_%u);\nDFR_INLINE(submit_%u);\n%%}\n",
-			number, number);
+		g_string_append_printf(out, "%%{\nDFR_INLINE(keep_%u);\n%%}\n",
+				       number);
 	g_string_append_printf(
 		out,
 		"function " P "%s_%u() %%{\n"
@@ -103,11 +101,7 @@ void emit_shape(struct emitter *e, const struct plan *plan, unsigned int number)
 		"\tBUILD_BUG_ON(%u > DEFERRED_MAXRECORD);\n",
 		calls->len ? "shape" : "keep", number, number, plan->size);
 	write_c_snapshots(out, plan);
-	g_string_append_printf(
-		out,
-		"%%}\nfunction " P
-		"submit_%u() %%{\n\tdfr_submit(CONTEXT, &dfr_shape_%u, %d);\n%%}\n",
-		number, number, plan->plain);
+	g_string_append(out, "%}\n");
 	/* The suffix keeps the points apart, or SystemTap 5.6 would merge them. */
 	g_string_append_printf(out,
 			       "probe " P "body_%u = " CARRIER

@@ -9,6 +9,13 @@
 /* As in runtime/record/tape.h. */
 #define LAST_READ 0xffff
 
+/* As enum dfr_trait in runtime/capture/hit.h. */
+enum {
+	PLAIN = 1,
+	IN_A_FRAME = 2,
+	HAS_REGISTERS = 4,
+};
+
 struct half {
 	struct emitter *e;
 	const struct plan *plan;
@@ -461,18 +468,19 @@ static void run(struct half *half, const struct op *op)
 		run_by_kind(half, op);
 }
 
-/* As enum dfr_known in runtime/capture/hit.h. */
-static int known_of(enum mechanism mechanism)
+static unsigned int traits_of(const struct plan *plan)
 {
-	switch (mechanism) {
+	unsigned int traits = plan->plain ? PLAIN : 0;
+
+	switch (plan->mechanism) {
 	case BY_FTRACE:
 	case BY_KPROBE:
 	case BY_KRETPROBE:
-		return 2;
+		return traits | IN_A_FRAME | HAS_REGISTERS;
 	case BY_TRACEPOINT:
-		return 1;
+		return traits | IN_A_FRAME;
 	default:
-		return 0;
+		return traits;
 	}
 }
 
@@ -491,13 +499,13 @@ struct text *print_half(struct emitter *e, const struct plan *plan,
 	};
 
 	half.text = new_text(&half);
-	putf(half.text, "{\n" P "hit(%u, %d);\n", plan->size,
-	     known_of(plan->mechanism));
+	putf(half.text, "{\n" P "hit(%u, %u);\n", plan->size, traits_of(plan));
 	run(&half, plan->ir->root);
 	/* Without this the record is still queued, but by slower, general code. */
 	if (plan->split->keeps && plan->ir->root->falls && !plan->holds_mm &&
 	    !plan->paired && plan->leaf->families != F_TIMER)
-		putf(half.text, P "submit_%u();\n", body);
+		put(half.text,
+		    e->many_routes ? P "submit_any();\n" : P "submit();\n");
 	put(half.text, "}\n");
 	half.text->hook = NULL;
 	return half.text;

@@ -200,13 +200,11 @@ case_own_hits() {
 	expect "bodies" "$(figure ran)" == 1000
 }
 
-# Tracepoints in a loop in the kernel: the fastest hits that there are.
-# many_hits POINT [PARAMETER=VALUE...]
-many_hits() {
-	local point=$1 count cpu senders=() sent
+# flood_from_the_kernel POINT COUNT: the fastest hits that there are, from every CPU,
+# with interrupts among them.  Sets sent.
+flood_from_the_kernel() {
+	local point=$1 count=$(($2 / cpus)) cpu senders=()
 
-	count=$(($(by_form 100000 2000000 4000000) / cpus))
-	start_counted account deferred_buffer_kb=4096 "${@:2}"
 	for ((cpu = 0; cpu < cpus; cpu++)); do
 		from=$cpu hitmod task 0 "$point" $count $cpu 0 &
 		senders+=($!)
@@ -216,24 +214,47 @@ many_hits() {
 	for cpu in "${senders[@]}"; do
 		wait "$cpu" || exit
 	done
-	finish
 	sent=$((cpus * count + 2000))
+}
+
+# many_hits POINT MILLIONS_UNDER_STRESS [PARAMETER=VALUE...]
+many_hits() {
+	start_counted account deferred_buffer_kb=4096 "${@:3}"
+	flood_from_the_kernel "$1" "$(by_form 100000 2000000 "$2"000000)"
+	finish
 	balanced $sent
 	expect "LOST" "$(account lost)" == $((sent - $(figure ran)))
 	expect "bodies out of order" "$(figure disorder)" == 0
 	note "$sent hits = $(account run) run + $(account lost) lost"
 }
 
+# Each call is a hit at its entry too.
+many_returns() {
+	start_counted stacks entries=1 deferred_buffer_kb=4096 "$@"
+	flood_from_the_kernel kprobe "$(by_form 20000 1000000 2500000)"
+	finish
+	balanced $((2 * sent)) vfs_fallocate
+	expect "LOST" "$(account lost 'vfs_fallocate.*return')" == $((sent - $(figure calls)))
+	expect "wrong values" "$(figure wrong_calls)" == 0
+	note "$((2 * sent)) hits = $(account run) run + $(account lost) lost," \
+		"and the rest filtered"
+}
+
+case_many_returns() {
+	many_returns
+	many_returns deferred_ftrace=0
+}
+
 case_many_hits() {
-	many_hits trace
+	many_hits trace 60
 }
 
 case_many_hits_by_ftrace() {
-	many_hits kprobe
+	many_hits kprobe 25
 }
 
 case_many_hits_by_kprobe() {
-	many_hits kprobe deferred_ftrace=0
+	many_hits kprobe 5 deferred_ftrace=0
 }
 
 # total_field NAME: from the accounts for programs.

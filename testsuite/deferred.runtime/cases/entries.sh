@@ -21,7 +21,7 @@ case_ftrace_gives_what_a_kprobe_does() {
 		finish
 		expect "hooks that save every register" \
 			"$(grep -c ') R' "$tmp/hooks")" == $((!ftrace))
-		entered_by_ftrace $((2 * ftrace))
+		entered_by_ftrace $((4 * ftrace))
 		outputs+=("$out")
 	done
 	grep -q '^mmap [0-9a-f]* [0-9a-f]* 1 2 3 0$' "$out" ||
@@ -89,6 +89,46 @@ case_system_call_keeps_its_arguments() {
 	finish
 	expect "the mode" "$(figure mode)" == 7
 	expect "the offset" "$(figure offset)" == 41
+}
+
+case_returns_in_every_context() {
+	local ftrace context
+
+	for ftrace in 1 0; do
+		start_counted stacks entries=1 deferred_ftrace=$ftrace
+		for context in task softirq irq; do
+			hitmod "$context" 0 kprobe 100 1 0
+		done
+		# Caught there, a return would upset the kprobe beneath it.
+		hitmod handler 0 kprobe 50 1 0
+		finish
+		expect "returns" "$(figure calls)" == 300
+		expect "the sum of their arguments" "$(figure numbers)" == $((3 * 4950))
+		expect "wrong values" "$(figure wrong_calls)" == 0
+		expect "returns lost" "$(account lost 'vfs_fallocate.*return')" == 50
+		warned_of kprobe-miss
+	done
+}
+
+case_wall_time_is_the_kernels() {
+	local step before after
+
+	start stacks entries=1
+	hitgen send count=3000 pause_every=100 pause_ms=7
+	finish
+	expect "the offsets that fit every hit, in ns" "$(figure leeway)" '>=' 0
+	expect "the offsets that fit every hit, in ns" "$(figure leeway)" '<' 1000000
+	for step in +1000 -1000; do
+		start stacks entries=1
+		date -s "@$((EPOCHSECONDS + step))" >/dev/null || fail "date failed"
+		before=${EPOCHREALTIME/./}
+		hitgen send stream="$MARK"
+		after=${EPOCHREALTIME/./}
+		finish
+		expect "the time after a step" $(($(figure wall) / 1000)) '>=' "$before"
+		expect "the time after a step" $(($(figure wall) / 1000)) '<=' "$after"
+	done
+	note "$(</sys/devices/system/clocksource/clocksource0/current_clocksource)"
 }
 
 # With the debuginfo of a stock module.

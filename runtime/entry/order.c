@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The order of several handlers on one point.  The kernel runs the newest kprobe or
+ * uprobe on an address first.  SystemTap 5.6 merges up to 32 handlers into one, in the
+ * script's order, and we keep ours apart.  So we set them last to first.
+ * Process context.
+ */
+#ifndef DFR_ENTRY_ORDER_C
+#define DFR_ENTRY_ORDER_C
+
+#ifdef DFR_APART
+#include <linux/sort.h>
+
+#include "deferred/base/point.h"
+
+#define DFR_MERGED_AT_MOST 32
+
+/* A row of a stock table. */
+struct dfr_row {
+	const char *pp;
+	unsigned long address;
+	bool merges;
+	u32 place;
+	u32 leader; /* the place of the first that it would be merged with */
+};
+
+static int dfr_compare_points(const struct dfr_row *a, const struct dfr_row *b)
+{
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return a->merges - b->merges ?: strcmp(a->pp, b->pp);
+}
+
+static int dfr_by_point(const void *left, const void *right)
+{
+	const struct dfr_row *a = left, *b = right;
+
+	return dfr_compare_points(a, b) ?: a->place - b->place;
+}
+
+static int dfr_by_turn(const void *left, const void *right)
+{
+	const struct dfr_row *a = left, *b = right;
+
+	return a->leader - b->leader ?: b->place - a->place;
+}
+
+static struct dfr_row dfr_row_of(size_t place, size_t index,
+				 unsigned long address, bool newest_first)
+{
+	const struct dfr_point *point = &dfr_points[index];
+
+	return (struct dfr_row){
+		.pp = point->pp,
+		.address = address,
+		.merges = newest_first && point->kind != DFR_ENTRY &&
+			  !strstr(point->pp, " if ("),
+		.place = place,
+	};
+}
+
+/* describe gives the row at a place in the table. */
+static int dfr_order_as_merged(void *table, size_t count, size_t size,
+			       struct dfr_row (*describe)(void *table,
+							  size_t place))
+{
+	struct dfr_row *rows = kvmalloc_array(count, sizeof(*rows), GFP_KERNEL);
+	char *copy = kvmalloc_array(count, size, GFP_KERNEL);
+	size_t i, first = 0;
+	int rc = -ENOMEM;
+
+	if (!rows || !copy)
+		goto out;
+	for (i = 0; i < count; i++)
+		rows[i] = describe(table, i);
+	sort(rows, count, sizeof(*rows), dfr_by_point, NULL);
+	for (i = 0; i < count; i++) {
+		if (!rows[i].merges || i - first == DFR_MERGED_AT_MOST ||
+		    dfr_compare_points(&rows[first], &rows[i]))
+			first = i;
+		rows[i].leader = rows[first].place;
+	}
+	sort(rows, count, sizeof(*rows), dfr_by_turn, NULL);
+	memcpy(copy, table, count * size);
+	for (i = 0; i < count; i++)
+		memcpy(table + i * size, copy + rows[i].place * size, size);
+	rc = 0;
+out:
+	kvfree(rows);
+	kvfree(copy);
+	return rc;
+}
+#endif
+
+#endif
