@@ -18,6 +18,13 @@ if [[ $kernel == *arm64 ]]; then
 	# The stock unwinder knows neither signed return addresses nor the guest's libc.
 	excused='call frame instruction: 0x2d|Missing unwind data'
 fi
+# Before Linux 5.14 a fault in one session's handler counts as a miss for every
+# session on the function.  A real one would still show in the output.
+false_misses=false
+if [[ $kernel == 5.1[0-3].* ]]; then
+	false_misses=true
+	excused='skipped probes|hits? lost in all|lost \(kprobe-miss\)|were lost while it was recorded'
+fi
 failures=0
 # 0 has the deferred form enter every function by a kprobe.
 ftrace=1
@@ -77,6 +84,10 @@ account_problems() {
 
 	read -r _ _ _ run _ lost _ unrun _ < <(
 		grep -E '^deferred: +all ' "$pair/deferred.err")
+	if $false_misses; then
+		lost=$((lost - $(awk '$2 == "lost" && /kprobe-miss/ { n += $3 } END { print n + 0 }' \
+			"$pair/deferred.err")))
+	fi
 	((${run:-0} > 0)) || echo "no body ran in the worker"
 	((${lost:-0} == 0)) || echo "$lost hits were lost"
 	if [[ $backlog == yes ]]; then
@@ -133,8 +144,9 @@ stream_problems() {
 	fi
 	cmp -s "$pair"/{deferred,binary}.status || echo "exit statuses differ"
 	[[ $(head -c 3 "$pair/binary.out") == $'\xf9DR' ]] || echo "it is no stream"
-	{ ./stap-deferred-report "$pair/binary.out" >"$pair/binary.text"; } 2>&1 ||
+	./stap-deferred-report "$pair/binary.out" >"$pair/binary.text" 2>"$pair/report.err" ||
 		echo "the report failed"
+	grep -vE "$excused" "$pair/report.err"
 	diff -a -U1 <(sed -E "$mask" "$pair/deferred.out") \
 		<(sed -E "$mask" "$pair/binary.text") | head -n 14
 }

@@ -15,6 +15,10 @@ backlog_misses=0
 # As in tapset/streams.stpm.
 FILTERED=100 EXIT=101 ERROR=102 ENDLESS=103 MARK=104 DUMP=105 SORT=106
 
+# hitmod's "trace".
+TRACEPOINT=power:powernv_throttle
+[[ -d $tracing/events/${TRACEPOINT/://} ]] || TRACEPOINT=iommu:unmap
+
 # The name of a worker's thread, as a regular expression.
 WORKER='kworker/[0-9]*:stap'
 

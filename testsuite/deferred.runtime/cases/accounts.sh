@@ -172,9 +172,9 @@ case_lock_timeout() {
 	done
 	wait $holder || exit
 	finish
-	balanced $sent powernv
+	balanced $sent "$TRACEPOINT"
 	warned_of lock-timeout
-	expect "LOST" "$(account lost powernv)" == $((sent - $(figure ran)))
+	expect "LOST" "$(account lost "$TRACEPOINT")" == $((sent - $(figure ran)))
 }
 
 # An ordinary probe that lands on a body is skipped, as on any busy handler.

@@ -89,7 +89,7 @@ case_one_body_fills_the_relay() {
 	hitmod task 0 trace 1 0 40000
 	hitmod task 0 trace 1 0 10
 	finish
-	balanced 2 powernv
+	balanced 2 "$TRACEPOINT"
 	warned_of relay-full
 	expect "relay losses" "$(lost_to relay-full)" == 1
 	expect "torn lines" "$(grep -Evcx \

@@ -7,15 +7,15 @@
 # may stall a guest between ftrace's stamp and ours, so marks come in threes: the
 # script counts between the middle ones, and ftrace between the inner and outer.
 ticks_between_marks() {
-	trace_on timer:hrtimer_expire_entry power:powernv_throttle
+	trace_on timer:hrtimer_expire_entry "$TRACEPOINT"
 	hitmod task 0 trace 3 "$MARK" 0
 	"$@"
 	hitmod task 0 trace 3 "$MARK" 0
 	await "the last mark" has_marks 6
 	trace_off
 	ticks=$(awk '$1 == "mark" { at[++n] = $2 } END { print at[5] - at[2] }' "$out")
-	read -r fewest most < <(awk -v mark="Chip $MARK " '
-		index($0, mark) { at[++n] = count }
+	read -r fewest most < <(awk -v mark="Chip $MARK |iova=0x0*$(printf %x "$MARK") " '
+		$0 ~ mark { at[++n] = count }
 		/hrtimer_expire_entry.*\[shared\]/ { count++ }
 		END { print at[4] - at[3], at[6] - at[1] }' "$tracing/trace")
 	expect "expiries that ftrace saw" "$fewest" '>' 50
@@ -68,5 +68,5 @@ case_timer_exits_with_the_ring_full() {
 	ended 0
 	kill $flooder
 	warned_of ring-full
-	expect "RUN" "$(account run powernv)" == "$(figure ran)"
+	expect "RUN" "$(account run "$TRACEPOINT")" == "$(figure ran)"
 }

@@ -8,7 +8,8 @@
  * softirq, irq, nmi, or one of two on the writer's own CPU, which leave CPU
  * unused: task, and handler for that of a kprobe of ours.  POINT is kprobe, for
  * vfs_fallocate() as hitgen calls it, or one of two tracepoints that never fire
- * in an x86 guest: trace (powernv_throttle) and trace2 (cpu_frequency).
+ * in an x86 guest: trace (powernv_throttle, or since Linux 6.16 the IOMMU's unmap)
+ * and trace2 (cpu_frequency).
  *
  * Reading the file names the functions that the interrupts since the last read
  * landed on in a kworker.  That is the kernel's own word on where bodies run,
@@ -23,6 +24,7 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 #include <linux/uaccess.h>
+#include <linux/version.h>
 
 #ifdef CONFIG_X86
 #include <asm/apic.h>
@@ -37,6 +39,16 @@
 #define unregister_nmi_handler(type, name)
 #endif
 #include <trace/events/power.h>
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
+#include <trace/events/iommu.h>
+#define trace_powernv_throttle(order, text, number) trace_unmap(order, number, 0)
+#define hrtimer_init_on_stack(timer, clock, mode) \
+	hrtimer_setup_on_stack(timer, on_timer, clock, mode)
+#else
+#define hrtimer_init_on_stack(timer, clock, mode) \
+	(hrtimer_init_on_stack(timer, clock, mode), (timer)->function = on_timer)
+#endif
 
 enum context {
 	TASK,
@@ -212,7 +224,6 @@ static ssize_t hitmod_write(struct file *file, const char __user *text,
 	tasklet_setup(&request.tasklet, on_softirq);
 	hrtimer_init_on_stack(&request.timer, CLOCK_MONOTONIC,
 			      HRTIMER_MODE_REL_PINNED_HARD);
-	request.timer.function = on_timer;
 	for (; request.number < count && !signal_pending(current);
 	     request.number++) {
 		deliver(&request);
