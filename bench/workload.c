@@ -5,6 +5,7 @@
  *
  *	workload REPORT latency SIZE THREADS
  *	workload REPORT paced READS_PER_MS MS [TRACER_OUTPUT]
+ *	workload REPORT crowd READS_PER_MS MS THREADS
  *	workload REPORT wakeups
  *	workload relax
  *
@@ -49,6 +50,7 @@ struct reader {
 	int fd;
 	size_t size;
 	long reads, wanted;
+	long per_ms, ms;
 	int64_t start;
 	uint64_t *samples;
 	uint64_t lone[LONE_SAMPLES];
@@ -254,10 +256,21 @@ static long await_backlog(const char *output)
 	return size;
 }
 
+static void read_at_pace(struct reader *reader)
+{
+	int64_t next = reader->start;
+
+	for (long step = 0; step < reader->ms; step++) {
+		for (long i = 0; i < reader->per_ms; i++)
+			plain_read(reader, WANTED_SIZE);
+		sleep_until(next += MS);
+	}
+}
+
 static void run_paced(FILE *report, long per_ms, long ms, const char *output)
 {
-	struct reader reader = { .cpu = 0 };
-	int64_t busy, start, next;
+	struct reader reader = { .per_ms = per_ms, .ms = ms };
+	int64_t busy, start;
 	uint64_t start_ticks;
 	long written;
 
@@ -267,12 +280,8 @@ static void run_paced(FILE *report, long per_ms, long ms, const char *output)
 	busy = busy_ns();
 	set_name(TASK_NAME);
 	start_ticks = ticks();
-	next = start = now();
-	for (long step = 0; step < ms; step++) {
-		for (long i = 0; i < per_ms; i++)
-			plain_read(&reader, WANTED_SIZE);
-		sleep_until(next += MS);
-	}
+	reader.start = start = now();
+	read_at_pace(&reader);
 	written = await_backlog(output);
 	set_name("workload");
 	busy = busy_ns() - busy;
@@ -282,6 +291,39 @@ static void run_paced(FILE *report, long per_ms, long ms, const char *output)
 		(double)busy * (double)(ticks() - start_ticks) /
 			(double)(now() - start));
 	fprintf(report, "written %ld\n", written);
+}
+
+static void *join_crowd(void *argument)
+{
+	struct reader *reader = argument;
+
+	reader_prepare(reader);
+	set_name(TASK_NAME);
+	sleep_until(reader->start);
+	read_at_pace(reader);
+	return NULL;
+}
+
+static void run_crowd(FILE *report, long per_ms, long ms, int threads)
+{
+	static struct reader readers[MAX_THREADS];
+	int64_t start = now() + 100 * MS;
+	long wanted = 0;
+
+	for (int i = 0; i < threads; i++) {
+		readers[i] = (struct reader){
+			.cpu = i, .start = start, .per_ms = per_ms, .ms = ms
+		};
+		errno = pthread_create(&readers[i].thread, NULL, join_crowd,
+				       &readers[i]);
+		if (errno)
+			err(1, "cannot start a thread");
+	}
+	for (int i = 0; i < threads; i++) {
+		pthread_join(readers[i].thread, NULL);
+		wanted += readers[i].wanted;
+	}
+	fprintf(report, "wanted %ld\nms %lld\n", wanted, (now() - start) / MS);
 }
 
 /* For start_cpus() in lib/machine.sh.  A pause is slow to emulate. */
@@ -329,6 +371,7 @@ int main(int argc, char **argv)
 	if (argc < 3 || (argc < 5 && strcmp(argv[2], "wakeups") != 0))
 		errx(2, "usage: REPORT latency SIZE THREADS\n"
 			"   or: REPORT paced READS_PER_MS MS [TRACER_OUTPUT]\n"
+			"   or: REPORT crowd READS_PER_MS MS THREADS\n"
 			"   or: REPORT wakeups");
 	report = fopen(argv[1], "w");
 	if (!report)
@@ -342,10 +385,15 @@ int main(int argc, char **argv)
 	else if (strcmp(argv[2], "paced") == 0)
 		run_paced(report, number(argv[3], 100000000),
 			  number(argv[4], 100000), argv[5]);
+	else if (strcmp(argv[2], "crowd") == 0 && argc == 6)
+		run_crowd(report, number(argv[3], 100000),
+			  number(argv[4], 100000),
+			  (int)number(argv[5], MAX_THREADS));
 	else if (strcmp(argv[2], "wakeups") == 0)
 		run_wakeups(report);
 	else
-		errx(2, "unknown mode '%s'; use latency, paced or wakeups",
+		errx(2,
+		     "unknown mode '%s'; use latency, paced, crowd or wakeups",
 		     argv[2]);
 
 	if (fclose(report))

@@ -18,10 +18,9 @@ readonly BACKPORT=usr/bin/qemu-system-x86_64
 # command, and threaded to whether each emulated CPU has a thread.
 emulator_choose() {
 	threaded=false
-	# With -icount there is one thread anyway.
 	if [[ $arch == arm64 ]]; then
 		emulator=(qemu-system-aarch64 -accel "tcg,thread=single")
-	elif [[ $1 == kvm ]] || $icount || ((cpus == 1)); then
+	elif [[ $1 == kvm ]] || ((cpus == 1)); then
 		emulator=(qemu-system-x86_64 -accel "${1%-single}")
 	elif [[ $1 == tcg ]] && is_new_enough qemu-system-x86_64; then
 		threaded=true emulator=(qemu-system-x86_64 -accel tcg)
@@ -31,6 +30,8 @@ emulator_choose() {
 	else
 		emulator=(qemu-system-x86_64 -accel "tcg,thread=single")
 	fi
+	# That has one thread anyway.  A new QEMU gives its CPUs equal turns.
+	! $icount || threaded=false
 }
 
 # For a guest that has crashed or hung.

@@ -157,6 +157,12 @@ table scale {
 	} {figure scale $row $column median}
 }
 
+table crowd {
+	grid_of "Two aggregates" {deferred "highest rate, events/s"} {cpus-1 "1 CPU" cpus-4 "4 CPUs"} {
+		figure crowd $row $column rate
+	}
+}
+
 table steps {
 	grid_of "Handler" {
 		{inline line} "inline: a line"

@@ -43,7 +43,8 @@ struct dfr_point {
 	u32 entry_offset;
 	atomic_t queued_ticks;
 	unsigned long kprobe_misses, kretprobe_misses; /* collected so far */
-	atomic_long_t faults; /* which an old kernel counts as misses */
+	unsigned long counted; /* the kernel's figure, while it is collected */
+	atomic_long_t faults;  /* which an old kernel counts as misses */
 };
 
 /* Only the worker may call such a point's handler. */

@@ -9,6 +9,7 @@
 #define DFR_BASE_WALL_CLOCK_C
 
 #include "deferred/arch/arch.h"
+#include "clock.h"
 
 #if DFR_ARCH_CYCLES && defined(STAP_NEED_GETTIMEOFDAY) && \
 	defined(STAPCONF_KTIME_GET_REAL_FAST_NS)
@@ -34,7 +35,9 @@ static notrace int dfr_on_clock_change(struct notifier_block *block,
 	const struct tk_read_base *terms = &keeper->tkr_mono;
 
 	WRITE_ONCE(dfr_wall.version, dfr_wall.version | 1);
-	if (!dfr_arch_is_cycle_counter(terms->clock) || terms->shift > 32 ||
+	/* The first is false from a suspend on, when the kernel's clock stands still. */
+	if (!READ_ONCE(dfr_clock_cycles) ||
+	    !dfr_arch_is_cycle_counter(terms->clock) || terms->shift > 32 ||
 	    terms->mult > 10ULL << terms->shift)
 		return NOTIFY_DONE;
 	smp_wmb(); /* or a reader could mix old terms with new */

@@ -394,8 +394,8 @@ static __always_inline bool dfr_reject(struct context *c)
 	return true;
 }
 
-/* Ends every inline half, however it left. */
-static __always_inline void dfr_hit_end(struct context *c)
+/* Ends each inline half that does not return from stap/half.h. */
+static noinline notrace void dfr_hit_end(struct context *c)
 {
 	struct dfr_frame *frame = dfr_frame_of(c);
 

@@ -70,9 +70,6 @@ static void dfr_drop_entry(struct dfr_point *point)
 	dfr_bucket_changed(dfr_bucket(point->address));
 }
 
-/* The kernel's own, which says whether a kprobe's handler is running on a CPU. */
-static struct kprobe *__percpu *dfr_current_kprobe;
-
 /*
  * In place of a half: what the return probe's kprobe would do.  The kernel ends each
  * return handler by clearing its record of the running kprobe, so there must be none.
@@ -213,12 +210,8 @@ static void dfr_ftrace_hold(void)
 
 static bool dfr_can_catch_return(const struct stap_kprobe_probe *stock)
 {
-	if (!IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) || stock->entry_probe)
-		return false;
-	if (!dfr_current_kprobe)
-		dfr_current_kprobe = (struct kprobe * __percpu __force *)
-			kallsyms_lookup_name("current_kprobe");
-	return dfr_current_kprobe;
+	return IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) && !stock->entry_probe &&
+	       dfr_find_current_kprobe();
 }
 
 /* Before a kprobe is registered.  If true it is disarmed, for dfr_ftrace_settle(). */
@@ -361,7 +354,7 @@ static int dfr_registered(struct kprobe *kprobe, bool offered, int rc)
 	if (rc && offered)
 		kprobe->flags &= ~KPROBE_FLAG_DISABLED;
 	if (!rc)
-		dfr_count_faults(kprobe);
+		dfr_count_afresh(kprobe);
 	return rc;
 }
 

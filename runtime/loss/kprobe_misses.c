@@ -34,26 +34,59 @@ dfr_point_of(const struct stap_kprobe_probe *kprobe)
 	return &dfr_points[kprobe->probe->index];
 }
 
+/* The kernel's own record of the kprobe whose handler is running on a CPU. */
+static struct kprobe *__percpu *dfr_current_kprobe;
+
+/* Process context.  It takes CONFIG_KALLSYMS_ALL. */
+static __maybe_unused bool dfr_find_current_kprobe(void)
+{
+	if (!dfr_current_kprobe)
+		dfr_current_kprobe = (struct kprobe * __percpu __force *)
+			kallsyms_lookup_name("current_kprobe");
+	return dfr_current_kprobe;
+}
+
 /* Before Linux 5.14, each fault in a handler counts as a miss, though it is caught. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(5, 14, 0)
 #define DFR_FAULTS_ARE_MISSES true
 
-/* Any context.  The kernel has just counted it. */
+static void dfr_note_fault(const struct kprobe *kprobe)
+{
+	if ((size_t)((const struct stap_kprobe *)kprobe - dfr_kprobes->kprobe) <
+	    dfr_kprobe_count)
+		atomic_long_inc(&dfr_point_of(dfr_kprobe_of(kprobe))->faults);
+}
+
+/* Any context.  The kernel has just charged it to all that the running one stands for. */
 static int dfr_on_fault(struct kprobe *kprobe, struct pt_regs *regs, int trap)
 {
-	atomic_long_inc(&dfr_point_of(dfr_kprobe_of(kprobe))->faults);
+	const struct kprobe *running =
+		dfr_current_kprobe ? this_cpu_read(*dfr_current_kprobe) :
+				     kprobe;
+
+	if (running == kprobe)
+		dfr_note_fault(kprobe);
+	else
+		list_for_each_entry_rcu(kprobe, &running->list, list)
+			dfr_note_fault(kprobe);
 	return 0;
 }
 
-/* Once it is registered, as that clears a return probe's. */
-static void dfr_count_faults(struct kprobe *kprobe)
-{
-	kprobe->fault_handler = dfr_on_fault;
-}
+#define dfr_hear_of_faults(kprobe) \
+	(dfr_find_current_kprobe(), (kprobe)->fault_handler = dfr_on_fault)
 #else
 #define DFR_FAULTS_ARE_MISSES false
-#define dfr_count_faults(kprobe) ((void)(kprobe))
+#define dfr_hear_of_faults(kprobe) ((void)0)
 #endif
+
+/* It has just been registered, which clears the kernel's counts and its hook for faults. */
+static void dfr_count_afresh(struct kprobe *kprobe)
+{
+	struct dfr_point *point = dfr_point_of(dfr_kprobe_of(kprobe));
+
+	point->kprobe_misses = point->kretprobe_misses = 0;
+	dfr_hear_of_faults(kprobe);
+}
 
 /*
  * Any context.  counted is the kernel's figure.  It charges a miss to every kprobe at
@@ -102,7 +135,8 @@ static bool dfr_kprobes_missed(void)
 	dfr_for_each_registered(kprobe) {
 		const struct dfr_point *point = dfr_point_of(kprobe);
 
-		if (dfr_real_misses(point, READ_ONCE(kprobe->kprobe->u.kp.nmissed)) !=
+		if (dfr_real_misses(point,
+				    READ_ONCE(kprobe->kprobe->u.kp.nmissed)) !=
 			    READ_ONCE(point->kprobe_misses) ||
 		    (kprobe->return_p &&
 		     READ_ONCE(kprobe->kprobe->u.krp.nmissed) !=
@@ -110,6 +144,24 @@ static bool dfr_kprobes_missed(void)
 			return true;
 	}
 	return false;
+}
+
+/* A kretprobe starts with its kprobe, so this serves both. */
+static void dfr_read_misses(void)
+{
+	bool grew = false;
+	size_t i;
+
+	for (i = 0; i < dfr_kprobe_count; i++) {
+		struct dfr_point *point = dfr_point_of(&dfr_kprobes[i]);
+
+		point->counted = READ_ONCE(dfr_kprobes[i].kprobe->u.kp.nmissed);
+		grew |= dfr_real_misses(point, point->counted) >
+			point->kprobe_misses;
+	}
+	/* One may be a fault that dfr_on_fault() has yet to hear of. */
+	if (DFR_FAULTS_ARE_MISSES && grew && READ_ONCE(dfr_open))
+		synchronize_rcu();
 }
 
 /* Process context.  The kernel's counters are plain integers, so only read. */
@@ -124,19 +176,14 @@ static void dfr_kprobes_collect(void)
 		mutex_lock(&module_refresh_mutex);
 	else if (!mutex_trylock(&module_refresh_mutex))
 		return;
+	dfr_read_misses();
 	for (i = 0; i < dfr_kprobe_count; i++) {
 		const struct stap_kprobe_probe *kprobe = &dfr_kprobes[i];
 		struct kretprobe *krp = &kprobe->kprobe->u.krp;
 		struct dfr_point *point = dfr_point_of(kprobe);
-		/* A kretprobe starts with its kprobe, so this serves both. */
-		unsigned long counted = READ_ONCE(krp->kp.nmissed);
 
-		/* One of them may be a fault that dfr_on_fault() has yet to hear of. */
-		if (DFR_FAULTS_ARE_MISSES && READ_ONCE(dfr_open) &&
-		    dfr_real_misses(point, counted) > point->kprobe_misses)
-			synchronize_rcu();
 		dfr_move_misses(kprobe, DFR_KPROBE_MISS,
-				dfr_real_misses(point, counted),
+				dfr_real_misses(point, point->counted),
 				&point->kprobe_misses);
 		if (kprobe->return_p)
 			dfr_move_misses(kprobe, DFR_KRETPROBE_MISS,

@@ -117,7 +117,7 @@ static const struct dfr_no_holder {
 		 default: &dfr_no_holder)->probe
 #define DFR_IS(v, type) \
 	_Generic(v, struct type *: true, const struct type *: true, default: false)
-#define DFR_IN(prefix) !__builtin_strncmp(__func__, prefix, sizeof(prefix) - 1)
+#define DFR_WITHIN(prefix) !__builtin_strncmp(__func__, prefix, sizeof(prefix) - 1)
 #define DFR_POINT ({							\
 	const struct stap_probe *dfr_probe =				\
 		DFR_DIRECT(sp) ?: DFR_DIRECT(probe) ?: DFR_DIRECT(stp) ?: \
@@ -130,9 +130,9 @@ static const struct dfr_no_holder {
 		DFR_HELD(p, stap_utrace_probe);				\
 									\
 	/* For DFR_IN_A_FRAME. */					\
-	BUILD_BUG_ON(DFR_IN("enter_real_tracepoint") &&			\
+	BUILD_BUG_ON(DFR_WITHIN("enter_real_tracepoint") &&			\
 		     !DFR_IS(probe, stap_probe));			\
-	BUILD_BUG_ON((DFR_IN("enter_kprobe") || DFR_IN("enter_kretprobe")) && \
+	BUILD_BUG_ON((DFR_WITHIN("enter_kprobe") || DFR_WITHIN("enter_kretprobe")) && \
 		     !DFR_IS(skp, stap_kprobe_probe));			\
 	!dfr_probe ? NULL :						\
 	__builtin_constant_p(dfr_probe - stap_probes) ?			\

@@ -201,7 +201,7 @@ static int compile_and_run(struct job *job, const char *staprun,
 	g_auto(GStrv) arguments = NULL;
 	int status;
 
-	if (memo->path && !options_reach_run(&job->options))
+	if (!g_strcmp0(options_value(&job->options, 'p'), "4"))
 		status = run_stap_for_path(job, staprun, transcript, &printed);
 	else
 		status = run_stap(job, staprun, transcript);

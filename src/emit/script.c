@@ -126,56 +126,6 @@ static void emit_part(struct emitter *e, const struct fate *fate)
 	print_declaration(e->script, &probe);
 }
 
-/* The points on which the kernel calls the handler that came last first. */
-static GHashTable *stacked_points(struct unit *unit, const struct fate *fate)
-{
-	GHashTable *points = unit_name_table(unit);
-	const struct plan *plan;
-
-	each(plan, fate->plans)
-		if (is_one_of(first_component(&plan->leaf->point)->name,
-			      "kernel module kprobe process") &&
-		    plan->mechanism != BY_TRACEPOINT &&
-		    plan->mechanism != BY_OTHER && !has_condition(plan->leaf))
-			g_hash_table_add(points,
-					 (void *)point_to_string(
-						 unit, &plan->leaf->point));
-	return points;
-}
-
-static gboolean is_in(void *key, G_GNUC_UNUSED void *value, void *table)
-{
-	return g_hash_table_contains(table, key);
-}
-
-/*
- * Merged handlers run in the script's order.  For ours to do so too, those on one
- * point go in backwards.
- */
-static void emit_parts(struct emitter *e, const struct list *fates)
-{
-	GHashTable **points = NEW_ARRAY(e->unit, GHashTable *, fates->count);
-	bool *done = NEW_ARRAY(e->unit, bool, fates->count);
-	const struct fate *fate;
-
-	each(fate, *fates)
-		if (e->unit->request->merges_handlers)
-			points[fate_index] = stacked_points(e->unit, fate);
-	each(fate, *fates) {
-		if (done[fate_index])
-			continue;
-		for (unsigned int i = fates->count - 1;
-		     points[i] && i > fate_index; i--) {
-			if (done[i] || !g_hash_table_find(points[fate_index],
-							  is_in, points[i]))
-				continue;
-			emit_part(e, fates->items[i]);
-			done[i] = true;
-		}
-		emit_part(e, fate);
-	}
-}
-
 static bool is_cloned(const struct declaration *declaration)
 {
 	return declaration->summary && declaration->summary->cloned;
@@ -292,6 +242,7 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 	struct declaration *declaration;
 	const struct source *source;
 	struct list cloned = { 0 };
+	const struct fate *fate;
 
 	each(source, p->library.scripts) {
 		each(declaration, source->declarations) {
@@ -301,7 +252,8 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 				emit_declaration(&e, plan, declaration);
 		}
 	}
-	emit_parts(&e, &plan->fates);
+	each(fate, plan->fates)
+		emit_part(&e, fate);
 	emit_cloned_if_called(&e, &cloned, called_from_tapsets(plan));
 	emit_overrides(&e);
 	put(e.script, "probe never { " P "session() }\n");

@@ -381,6 +381,14 @@ static void take_line(struct reader *reader, enum line kind,
 	}
 }
 
+/* An 8250's values are bytes, and all are known. */
+static bool fits_chip(const struct reader *reader, const GMatchInfo *access)
+{
+	g_autofree char *value = g_match_info_fetch(access, 5);
+
+	return reader->amba || (value && strlen(value) == 2);
+}
+
 static void read_lines(struct reader *reader)
 {
 	struct input *input = reader->input;
@@ -393,7 +401,8 @@ static void read_lines(struct reader *reader)
 		enum line kind =
 			input_match(input, patterns, LINE_KINDS, &match);
 
-		if (kind != LINE_KINDS)
+		if (kind != LINE_KINDS &&
+		    (kind != ACCESS || fits_chip(reader, match)))
 			take_line(reader, kind, match);
 		else if (reader->recognised && input->length &&
 			 !g_str_has_prefix(input->line, "WARNING: "))
