@@ -5,7 +5,7 @@
  */
 #include "plan/planning.h"
 
-#define HALF_ENTRY 140
+#define HALF_ENTRY 80
 #define INLINE_ENTRY 300
 #define INLINE_LOCKS 60
 #define HALF_LOCKS 100
