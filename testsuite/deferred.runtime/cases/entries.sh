@@ -21,7 +21,7 @@ case_ftrace_gives_what_a_kprobe_does() {
 		finish
 		expect "hooks that save every register" \
 			"$(grep -c ') R' "$tmp/hooks")" == $((!ftrace))
-		entered_by_ftrace $((4 * ftrace))
+		entered_by_ftrace $((5 * ftrace))
 		outputs+=("$out")
 	done
 	grep -q '^mmap [0-9a-f]* [0-9a-f]* 1 2 3 0$' "$out" ||
