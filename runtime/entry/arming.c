@@ -119,20 +119,20 @@ static void dfr_warn_of_absent_modules(void)
 
 #ifdef DFR_APART
 /* Return probes are met twice, so their handlers run oldest first. */
-static struct dfr_row dfr_kprobe_row(void *table, size_t place)
+static struct dfr_turn dfr_kprobe_turn(void *table, size_t place)
 {
 	const struct stap_kprobe_probe *row =
 		(struct stap_kprobe_probe *)table + place;
 
-	return dfr_row_of(place, row->probe->index, row->address,
-			  !row->return_p);
+	return dfr_turn_of(place, row->probe->index, row->address,
+			   !row->return_p);
 }
 
 static int dfr_order_kprobes(struct stap_kprobe_probe *kprobes, size_t count)
 {
 	struct stap_kprobe *parallel = kprobes->kprobe;
 	int rc = dfr_order_as_merged(kprobes, count, sizeof(*kprobes),
-				     dfr_kprobe_row);
+				     dfr_kprobe_turn);
 	size_t i;
 
 	for (i = 0; i < count; i++)

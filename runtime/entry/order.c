@@ -15,8 +15,8 @@
 
 #define DFR_MERGED_AT_MOST 32
 
-/* A row of a stock table. */
-struct dfr_row {
+/* Where a row of a stock table is to go. */
+struct dfr_turn {
 	const char *pp;
 	unsigned long address;
 	bool merges;
@@ -24,7 +24,8 @@ struct dfr_row {
 	u32 leader; /* the place of the first that it would be merged with */
 };
 
-static int dfr_compare_points(const struct dfr_row *a, const struct dfr_row *b)
+static int dfr_compare_points(const struct dfr_turn *a,
+			      const struct dfr_turn *b)
 {
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
@@ -33,24 +34,24 @@ static int dfr_compare_points(const struct dfr_row *a, const struct dfr_row *b)
 
 static int dfr_by_point(const void *left, const void *right)
 {
-	const struct dfr_row *a = left, *b = right;
+	const struct dfr_turn *a = left, *b = right;
 
 	return dfr_compare_points(a, b) ?: a->place - b->place;
 }
 
 static int dfr_by_turn(const void *left, const void *right)
 {
-	const struct dfr_row *a = left, *b = right;
+	const struct dfr_turn *a = left, *b = right;
 
 	return a->leader - b->leader ?: b->place - a->place;
 }
 
-static struct dfr_row dfr_row_of(size_t place, size_t index,
-				 unsigned long address, bool newest_first)
+static struct dfr_turn dfr_turn_of(size_t place, size_t index,
+				   unsigned long address, bool newest_first)
 {
 	const struct dfr_point *point = &dfr_points[index];
 
-	return (struct dfr_row){
+	return (struct dfr_turn){
 		.pp = point->pp,
 		.address = address,
 		.merges = newest_first && point->kind != DFR_ENTRY &&
@@ -61,10 +62,11 @@ static struct dfr_row dfr_row_of(size_t place, size_t index,
 
 /* describe gives the row at a place in the table. */
 static int dfr_order_as_merged(void *table, size_t count, size_t size,
-			       struct dfr_row (*describe)(void *table,
-							  size_t place))
+			       struct dfr_turn (*describe)(void *table,
+							   size_t place))
 {
-	struct dfr_row *rows = kvmalloc_array(count, sizeof(*rows), GFP_KERNEL);
+	struct dfr_turn *rows =
+		kvmalloc_array(count, sizeof(*rows), GFP_KERNEL);
 	char *copy = kvmalloc_array(count, size, GFP_KERNEL);
 	size_t i, first = 0;
 	int rc = -ENOMEM;

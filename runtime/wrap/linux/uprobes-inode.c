@@ -22,15 +22,15 @@
 #ifdef DFR_APART
 #include "deferred/entry/order.c"
 
-static struct dfr_row dfr_uprobe_row(void *table, size_t place)
+static struct dfr_turn dfr_uprobe_turn(void *table, size_t place)
 {
 	const struct stapiu_consumer *row =
 		(struct stapiu_consumer *)table + place;
 
-	return dfr_row_of(place, row->probe->index, row->offset, true);
+	return dfr_turn_of(place, row->probe->index, row->offset, true);
 }
 
-#define stapiu_init(table, count)                                               \
-	(dfr_order_as_merged(table, count, sizeof(*(table)), dfr_uprobe_row) ?: \
+#define stapiu_init(table, count)                                                \
+	(dfr_order_as_merged(table, count, sizeof(*(table)), dfr_uprobe_turn) ?: \
 		 stapiu_init(table, count))
 #endif
