@@ -207,12 +207,18 @@ static noinline bool dfr_lacks_credit(struct dfr_worker *worker)
 	       spent >= atomic64_read(&dfr_credit);
 }
 
+static __always_inline bool dfr_is_spent(struct dfr_worker *worker,
+					 unsigned long deadline)
+{
+	return time_after(jiffies, deadline) ||
+	       (deferred_budget && dfr_lacks_credit(worker));
+}
+
 /* Between bodies: whether the slice is over. */
 static __always_inline bool dfr_must_stop(struct dfr_worker *worker,
 					  unsigned long deadline)
 {
-	return need_resched() || time_after(jiffies, deadline) ||
-	       (deferred_budget && dfr_lacks_credit(worker));
+	return need_resched() || dfr_is_spent(worker, deadline);
 }
 
 DFR_INLINE(field);

@@ -2,7 +2,8 @@
 /*
  * Where bodies only add to statistics, their order shows nowhere.  A worker that
  * has fallen behind then offers each CPU's ring to its helpers, takes a share
- * itself, and waits until all are back.
+ * itself, and waits until all are done.  A thread that must give its CPU up puts its
+ * share back, for whichever is free first.
  *
  * A tick or a loss handler may read the statistics.  So the shares end at the first
  * that is due, and the worker runs that alone.  They hold only records that the merge
@@ -28,7 +29,8 @@ static struct {
 	bool cut_short; /* some share did not get as far as until */
 } dfr_shares;
 
-static void dfr_run_share(struct dfr_worker *worker, struct dfr_cpu *cpu)
+/* False if it stopped only because another task wants this CPU. */
+static bool dfr_run_share(struct dfr_worker *worker, struct dfr_cpu *cpu)
 {
 	struct dfr_ring *ring = &cpu->lanes[DFR_LANE_MAIN];
 	struct dfr_record record;
@@ -36,17 +38,30 @@ static void dfr_run_share(struct dfr_worker *worker, struct dfr_cpu *cpu)
 	while (ring->tail != cpu->share_end) {
 		dfr_ring_peek(ring, dfr_tags, &record);
 		if (record.stamp > dfr_shares.until)
-			return;
-		if (dfr_must_stop(worker, dfr_shares.deadline) ||
+			break;
+		if (dfr_is_spent(worker, dfr_shares.deadline) ||
 		    dfr_bodies_stopped() || READ_ONCE(dfr_abandoned) ||
 		    !dfr_output_ready(worker)) {
 			WRITE_ONCE(dfr_shares.cut_short, true);
-			return;
+			break;
 		}
+		if (need_resched())
+			return false;
 		dfr_run_record(worker, cpu, &record);
 		dfr_release_record(worker, &record);
 		dfr_ring_consume(ring, &record);
 	}
+	return true;
+}
+
+/* The worker will take it, unless a helper is sooner. */
+static void dfr_put_back(struct dfr_worker *worker, struct dfr_cpu *cpu)
+{
+	smp_store_release(&cpu->offered, 1);
+	if (worker == dfr_workers)
+		return;
+	wake_up_process(dfr_workers->task);
+	dfr_run_again(worker, 0);
 }
 
 /* Held.  This CPU's own ring comes first, as it is in the cache. */
@@ -58,16 +73,17 @@ static void dfr_take_shares(struct dfr_worker *worker)
 	for (i = 0; i < nr_cpu_ids; i++) {
 		struct dfr_cpu *cpu = dfr_cpus[(first + i) % nr_cpu_ids];
 
-		/* Acquires the ring's tail and the terms from dfr_offer(). */
+		/* Acquires the ring's tail and the terms, from whoever offered it. */
 		if (!cpu || !READ_ONCE(cpu->offered) || !xchg(&cpu->offered, 0))
 			continue;
-		dfr_run_share(worker, cpu);
+		if (!dfr_run_share(worker, cpu)) {
+			dfr_put_back(worker, cpu);
+			break;
+		}
 		/* Releases them again. */
 		if (atomic_dec_and_test(&dfr_shares.out) &&
 		    worker != dfr_workers)
 			wake_up_process(dfr_workers->task);
-		if (worker != dfr_workers && need_resched())
-			break;
 	}
 	WRITE_ONCE(worker->sharing, false);
 }
@@ -126,16 +142,30 @@ static void dfr_offer(struct dfr_worker *worker, unsigned long deadline)
 	}
 }
 
+static bool dfr_any_offered(void)
+{
+	struct dfr_cpu *cpu;
+	int i;
+
+	dfr_for_each_cpu(cpu, i)
+		if (READ_ONCE(cpu->offered))
+			return true;
+	return false;
+}
+
+/* Until all are done, or one is there for the taking. */
 static void dfr_await_shares(struct dfr_worker *worker)
 {
 	dfr_let_go(worker);
 	for (;;) {
 		set_current_state(TASK_IDLE);
-		if (!atomic_read_acquire(&dfr_shares.out))
+		if (!atomic_read(&dfr_shares.out) || dfr_any_offered())
 			break;
 		schedule();
 	}
 	__set_current_state(TASK_RUNNING);
+	if (need_resched())
+		schedule();
 	dfr_hold_again(worker);
 }
 
@@ -159,8 +189,10 @@ static bool dfr_share_out(struct dfr_worker *worker, unsigned long deadline,
 	dfr_offer(worker, deadline);
 	for (i = 1; i < min(backlogs, dfr_thread_count); i++)
 		dfr_rouse(&dfr_workers[i]);
-	dfr_take_shares(worker);
-	dfr_await_shares(worker);
+	do {
+		dfr_take_shares(worker);
+		dfr_await_shares(worker);
+	} while (atomic_read_acquire(&dfr_shares.out));
 	*until = dfr_shares.cut_short || dfr_shares.until == U64_MAX ?
 			 0 :
 			 dfr_shares.until + 1;
