@@ -112,27 +112,34 @@ static inline bool dfr_in_reader(void)
 	       !dfr_interrupt_depth(preempt_count());
 }
 
-/* Its hits must not wake the worker at once: it would print, the reader would read, and so on for ever. */
-static noinline void dfr_attend_to_reader(struct dfr_cpu *cpu)
+static __always_inline void dfr_leave_call(struct dfr_cpu *cpu)
 {
-	if (cmpxchg(&cpu->attention, DFR_ASLEEP, DFR_DOZING) == DFR_ASLEEP)
-		dfr_doze(cpu->worker);
+	if (xchg(&cpu->attention, DFR_NOTICED) >= DFR_DOZING)
+		WRITE_ONCE(cpu->worker->called, 1);
 }
 
+/*
+ * The reader's hits must not wake the worker at once: it would print, the reader
+ * would read, and so on for ever.
+ */
 static noinline notrace void dfr_attend_slow(struct dfr_cpu *cpu)
 {
-	if (unlikely(dfr_in_reader()))
-		dfr_attend_to_reader(cpu);
-	else if (xchg(&cpu->attention, DFR_NOTICED) >= DFR_DOZING)
-		WRITE_ONCE(cpu->worker->called, 1);
+	if (!dfr_in_reader())
+		dfr_leave_call(cpu);
+	else if (cmpxchg(&cpu->attention, DFR_ASLEEP, DFR_DOZING) == DFR_ASLEEP)
+		dfr_doze(cpu->worker);
 }
 
 /* Any context, after publishing a record on this CPU. */
 static __always_inline void dfr_attend(struct dfr_cpu *cpu)
 {
 	smp_mb(); /* E */
-	if (unlikely(data_race(cpu->attention) != DFR_NOTICED))
+	if (likely(data_race(cpu->attention) == DFR_NOTICED))
+		return;
+	if (unlikely(current->tgid == READ_ONCE(_stp_pid)))
 		dfr_attend_slow(cpu);
+	else
+		dfr_leave_call(cpu);
 }
 
 /*

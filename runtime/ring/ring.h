@@ -56,7 +56,7 @@ struct dfr_ring {
 	u32 limit; /* up to here the writer need not look at the tail */
 	bool crowded;
 	u64 head_stamp;
-	unsigned long steps_back;
+	u64 long_steps; /* of the clock, or-ed together */
 
 	/* The reader's. */
 	u32 tail ____cacheline_aligned;
@@ -148,8 +148,7 @@ static __always_inline void dfr_ring_write(struct dfr_ring *ring, u64 stamp,
 
 	ring->head_stamp = stamp;
 	if (unlikely(delta > DFR_MAX_DELTA)) {
-		if (unlikely((s64)delta < 0))
-			ring->steps_back++;
+		ring->long_steps |= delta;
 		*word = DFR_TAG_TIME;
 		__builtin_memcpy(word + 1, &stamp, sizeof(stamp));
 		word += 3;
@@ -163,6 +162,12 @@ static __always_inline void dfr_ring_write(struct dfr_ring *ring, u64 stamp,
 	}
 	dfr_ring_copy((u8 *)(word + 1), payload, size);
 	smp_store_release(&ring->head, head + 4 + size); /* B */
+}
+
+/* Once the writer is done: whether a stamp was ever older than the one before. */
+static inline bool dfr_ring_stepped_back(const struct dfr_ring *ring)
+{
+	return (s64)ring->long_steps < 0;
 }
 
 /* Reader.  Every record before this position can be read. */

@@ -330,8 +330,7 @@ static void dfr_warn_of_user_stacks(void)
 			unmapped);
 }
 
-static void dfr_warn_about(const struct dfr_row *total,
-			   unsigned long steps_back)
+static void dfr_warn_about(const struct dfr_row *total, bool stepped_back)
 {
 	long lost = dfr_sum(total->lost, DFR_CAUSES);
 	long unnamed = atomic_long_read(&dfr_unnamed_addresses);
@@ -367,7 +366,7 @@ static void dfr_warn_about(const struct dfr_row *total,
 		_stp_warn(
 			"deferred: %ld procfs requests ran ahead of earlier hits, whose bodies were held up; raise -DDEFERRED_DRAIN_TIMEOUT_MS, or dump the recorder first",
 			early);
-	if (steps_back || dfr_clock_went_bad())
+	if (stepped_back || dfr_clock_went_bad())
 		_stp_warn(
 			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use --deferred-clock=raw, or --deferred-order=cpu");
 }
@@ -407,7 +406,7 @@ static void dfr_log_losses(const struct dfr_row *total)
 static void dfr_report(enum dfr_give_up unread)
 {
 	struct dfr_row total = {};
-	unsigned long steps_back = 0;
+	bool stepped_back = false;
 	struct dfr_cpu *cpu;
 	unsigned int n;
 	int i;
@@ -416,10 +415,10 @@ static void dfr_report(enum dfr_give_up unread)
 		for (n = 0; n < dfr_point_count; n++)
 			dfr_row_add(&total, &cpu->accounts[n]);
 		for (n = 0; n < DFR_LANES; n++)
-			steps_back += cpu->lanes[n].steps_back;
+			stepped_back |= dfr_ring_stepped_back(&cpu->lanes[n]);
 	}
 	dfr_warn_about_output(unread);
-	dfr_warn_about(&total, steps_back);
+	dfr_warn_about(&total, stepped_back);
 	dfr_log_losses(&total);
 	if (deferred_accounts)
 		dfr_say_accounts(&total);

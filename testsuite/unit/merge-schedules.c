@@ -221,7 +221,7 @@ static void test(void)
 	for (u32 i = 0; i < merge.source_count; i++) {
 		struct lane *lane = sources[i].owner;
 
-		check(lane->ring.steps_back == lane->steps_back);
+		check(dfr_ring_stepped_back(&lane->ring) == !!lane->steps_back);
 		check(world.unsteady || !lane->steps_back);
 		check(sources[i].peak <= lane->ring.mask + 1);
 		free(lane->ring.data);

@@ -91,6 +91,7 @@ static void write_one(struct model *model)
 	payload_fill(payload, record->size, model->written++);
 	dfr_ring_write(&model->ring, record->stamp, tag, record->id,
 		       (u8 *)payload, record->size);
+	check(dfr_ring_stepped_back(&model->ring) == !!model->steps_back);
 }
 
 static void read_one(struct model *model)
@@ -132,7 +133,6 @@ static void test(void)
 	while (model.read != model.written)
 		read_one(&model);
 	check(dfr_ring_head(&model.ring) == model.ring.tail);
-	check(model.ring.steps_back == model.steps_back);
 	check(model.refused && model.steps_back);
 	free(model.ring.data);
 }
