@@ -54,14 +54,16 @@ static bool dfr_run_share(struct dfr_worker *worker, struct dfr_cpu *cpu)
 	return true;
 }
 
-/* The worker will take it, unless a helper is sooner. */
+/* Calls another thread, and this one comes back too. */
 static void dfr_put_back(struct dfr_worker *worker, struct dfr_cpu *cpu)
 {
 	smp_store_release(&cpu->offered, 1);
-	if (worker == dfr_workers)
-		return;
-	wake_up_process(dfr_workers->task);
-	dfr_run_again(worker, 0);
+	if (dfr_is_helper(worker)) {
+		wake_up_process(dfr_workers->task);
+		dfr_run_again(worker, 0);
+	} else {
+		dfr_rouse(&dfr_workers[1]);
+	}
 }
 
 /* Held.  This CPU's own ring comes first, as it is in the cache. */
