@@ -75,6 +75,20 @@ static void keep_colours(struct job *job)
 		g_strv_builder_add(job->extra, "--color=always");
 }
 
+/*
+ * For this warning the compiler looks each statement up in its file, which is a third
+ * of the time for a large script.  Unlike -B, the environment is in no key of stap's
+ * caches.
+ */
+static void hasten_compiler(struct job *job)
+{
+	g_autofree char *flags =
+		g_strjoin(" ", "-Wno-misleading-indentation",
+			  g_environ_getenv(job->env, "KCFLAGS"), NULL);
+
+	job->env = g_environ_setenv(job->env, "KCFLAGS", flags, true);
+}
+
 static char **stap_command(struct job *job)
 {
 	g_auto(GStrv) extra = g_strv_builder_end(job->extra);
@@ -143,6 +157,8 @@ static int run_stap(struct job *job, const char *staprun, GString *transcript)
 		vm_force_run(&job->options);
 	if (job->btf_tree && job_is_rewritten(job))
 		g_strv_builder_add(job->extra, "-DDFR_BTF=1");
+	if (job_is_rewritten(job))
+		hasten_compiler(job);
 	if (!shim_install(&shim, &job->workspace, for_guest ? NULL : staprun,
 			  &job->env))
 		return STATUS_FAILED;
