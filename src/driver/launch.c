@@ -76,14 +76,15 @@ static void keep_colours(struct job *job)
 }
 
 /*
- * For this warning the compiler looks each statement up in its file, which is a third
- * of the time for a large script.  Unlike -B, the environment is in no key of stap's
- * caches.
+ * Two of GCC's jobs take a large script 40% of its time, and change no code: one looks
+ * each statement up in its file, and one searches struct context for C++ classes.
+ * Unlike -B, the environment is in no key of stap's caches.
  */
 static void hasten_compiler(struct job *job)
 {
 	g_autofree char *flags =
 		g_strjoin(" ", "-Wno-misleading-indentation",
+			  "$(if $(CONFIG_CC_IS_GCC),-fno-devirtualize)",
 			  g_environ_getenv(job->env, "KCFLAGS"), NULL);
 
 	job->env = g_environ_setenv(job->env, "KCFLAGS", flags, true);

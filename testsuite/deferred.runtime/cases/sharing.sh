@@ -27,12 +27,14 @@ worker_figure() {
 # Lines are left in the starved CPU's relay buffer, and their reader starves too.
 # The sender starts first, since the host's files come through CPU 0.
 case_starved_worker_moves() {
-	local limit sender
+	local sender server=/sys/kernel/debug/sched/fair_server/cpu0/runtime
 
-	limit=$(</proc/sys/kernel/sched_rt_runtime_us)
-	# shellcheck disable=SC2064
-	trap "echo $limit >/proc/sys/kernel/sched_rt_runtime_us" EXIT
-	echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+	# Since Linux 6.12 this gives the starved a turn each second.
+	if [[ -e $server ]]; then
+		# shellcheck disable=SC2064
+		trap "echo $(<"$server") >$server" EXIT
+		echo 0 >"$server"
+	fi
 	start_counted account lines=1 deferred_buffer_kb=128
 	hitgen send count=10000 pause_every=25 pause_ms=10 cpu="$last_cpu" &
 	sender=$!
