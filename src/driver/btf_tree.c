@@ -140,9 +140,10 @@ static bool link_headers(const struct kernel *kernel, const char *tree,
 static bool hand_make_over(const struct kernel *kernel, const char *entry,
 			   GError **error)
 {
-	static const char rules[] = ".PHONY: $(MAKECMDGOALS) there\n"
-				    "$(MAKECMDGOALS): there ; @:\n"
-				    "there: ; @$(MAKE) -C ../headers $(MAKECMDGOALS)\n";
+	static const char rules[] =
+		".PHONY: $(MAKECMDGOALS) there\n"
+		"$(MAKECMDGOALS): there ; @:\n"
+		"there: ; @$(MAKE) -C ../headers $(MAKECMDGOALS)\n";
 	g_autofree char *path = g_build_filename(entry, "build/Makefile", NULL);
 
 	return add_link(kernel->build, entry, "headers", error) &&

@@ -50,7 +50,8 @@ static void write_mechanism(GString *out, const struct plan *plan)
 
 	g_string_append_printf(out, "  entered by: %s", names[plan->mechanism]);
 	if (plan->mechanism == BY_KRETPROBE)
-		g_string_append(out, names[plan->why_kprobe ? BY_KPROBE : BY_FTRACE]);
+		g_string_append(
+			out, names[plan->why_kprobe ? BY_KPROBE : BY_FTRACE]);
 	g_string_append_printf(out, "%s\n", plan->why_kprobe ?: "");
 }
 

@@ -13,7 +13,8 @@ static bool has_component(const struct plan *plan, const char *names)
 }
 
 /* NULL if ftrace gives the half all that a kprobe would. */
-static const char *need_for_kprobe(const struct plan *plan, const struct list *at_entry)
+static const char *need_for_kprobe(const struct plan *plan,
+				   const struct list *at_entry)
 {
 	const struct translate_request *request = plan->instance->unit->request;
 	const struct op *op;
@@ -75,8 +76,10 @@ void choose_mechanism(struct plan *plan)
 	} else if (!is_one_of(first, "kernel module kprobe")) {
 		plan->mechanism = BY_OTHER;
 	} else if (returns) {
-		plan->why_kprobe = has_stock_entry_values(plan) ?
-			"stap's own code saves values at the entry" : need_for_kprobe(plan, &plan->entry_values);
+		plan->why_kprobe =
+			has_stock_entry_values(plan) ?
+				"stap's own code saves values at the entry" :
+				need_for_kprobe(plan, &plan->entry_values);
 		plan->mechanism = BY_KRETPROBE;
 	} else {
 		plan->why_kprobe = need_for_kprobe(plan, &plan->ir->ops);

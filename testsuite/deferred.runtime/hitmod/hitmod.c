@@ -42,12 +42,14 @@
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
 #include <trace/events/iommu.h>
-#define trace_powernv_throttle(order, text, number) trace_unmap(order, number, 0)
+#define trace_powernv_throttle(order, text, number) \
+	trace_unmap(order, number, 0)
 #define hrtimer_init_on_stack(timer, clock, mode) \
 	hrtimer_setup_on_stack(timer, on_timer, clock, mode)
 #else
-#define hrtimer_init_on_stack(timer, clock, mode) \
-	(hrtimer_init_on_stack(timer, clock, mode), (timer)->function = on_timer)
+#define hrtimer_init_on_stack(timer, clock, mode)   \
+	(hrtimer_init_on_stack(timer, clock, mode), \
+	 (timer)->function = on_timer)
 #endif
 
 enum context {
