@@ -37,8 +37,21 @@ session_run() {
 		stop_helpers
 		accel=tcg
 	fi
-	boot "$accel" || guest_failed "the guest did not start"
+	boot "$accel" || boot_again || guest_failed "the guest did not start"
 	run_command
+}
+
+# With a thread for each CPU, QEMU now and then fails an assertion of its own while
+# the guest maps its devices.  Nothing of the user's has run by then.
+boot_again() {
+	local status=0
+
+	kill -0 "$qemu" 2>/dev/null || wait "$qemu" || status=$?
+	((status == 128 + 6)) || return 1
+	say "QEMU aborted during the boot; trying once more"
+	stop_helpers
+	rm -r "$run_dir"
+	boot "$accel"
 }
 
 # Its path goes into socket addresses and QEMU's comma-separated options.
