@@ -158,6 +158,8 @@ static const struct dfr_no_holder {
 	static const struct stp_probe_lock
 #define _stp_exit() dfr_exit(DFR_CONTEXT)
 #define stp_synchronize_sched() dfr_synchronize(__func__)
+/* The tapset's reader would wait for ever on an update that an NMI interrupted. */
+#define ktime_get_ns() (in_nmi() ? ktime_get_mono_fast_ns() : ktime_get_ns())
 
 #define _stp_kmod_sec_lookup(address, section) \
 	dfr_module_at(DFR_CONTEXT, address, section)
