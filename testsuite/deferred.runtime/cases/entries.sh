@@ -12,8 +12,10 @@ entered_by_ftrace() {
 }
 
 case_ftrace_gives_what_a_kprobe_does() {
-	local ftrace outputs=()
+	local ftrace points outputs=()
 
+	# The system call has a second function in a kernel that runs 32-bit programs.
+	points=$((3 + $(grep -cE ' __(x64|ia32)_sys_fallocate$' /proc/kallsyms)))
 	for ftrace in 1 0; do
 		start_counted stacks entries=1 deferred_ftrace=$ftrace
 		hooks_on ksys_mmap_pgoff >"$tmp/hooks"
@@ -21,7 +23,7 @@ case_ftrace_gives_what_a_kprobe_does() {
 		finish
 		expect "hooks that save every register" \
 			"$(grep -c ') R' "$tmp/hooks")" == $((!ftrace))
-		entered_by_ftrace $((5 * ftrace))
+		entered_by_ftrace $((points * ftrace))
 		outputs+=("$out")
 	done
 	grep -q '^mmap [0-9a-f]* [0-9a-f]* 1 2 3 0$' "$out" ||

@@ -2,13 +2,17 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Probes on the code that we ourselves use neither hang nor run away.
 
+waits_for_the_log() {
+	grep -q devkmsg_read "/proc/$1/stack" && grep -q '^State:.S' "/proc/$1/status"
+}
+
 # The kernel wakes a reader of its log by an irq_work.
 raise_an_irq_work() {
 	local reader
 
 	cat /dev/kmsg >/dev/null &
 	reader=$!
-	await "a reader of the log" grep -q devkmsg_read "/proc/$reader/stack"
+	await "a reader of the log" waits_for_the_log "$reader"
 	echo "<7>a line for the reader" >/dev/kmsg
 	kill "$reader"
 	wait "$reader" 2>/dev/null || true
