@@ -16,7 +16,6 @@
 #include <linux/ftrace.h>
 #include <linux/hashtable.h>
 #include <linux/kprobes.h>
-#include <linux/version.h>
 
 #include "deferred/arch/arch.h"
 #include "deferred/base/cpu.h"
@@ -25,11 +24,10 @@
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 #include "deferred/loss/kprobe_misses.c"
+#include "ftrace_hold.c"
 #include "kprobe.c"
 
-/* Older kernels do not export ftrace_free_filter(). */
-#if defined(CONFIG_KPROBES_ON_FTRACE) && \
-	LINUX_VERSION_CODE >= KERNEL_VERSION(6, 1, 9)
+#ifdef DFR_FTRACE_CALLS
 /* By address; on one address the newest comes first, as among kprobes. */
 #define DFR_ENTRY_BITS (ilog2(STP_PROBE_COUNT) + 4)
 static DEFINE_HASHTABLE(dfr_entries, DFR_ENTRY_BITS);
@@ -171,41 +169,13 @@ static notrace void dfr_on_ftrace(unsigned long ip, unsigned long parent_ip,
 	preempt_enable_notrace();
 }
 
-/*
- * While it is registered, kernel.ftrace_enabled cannot be cleared, which would
- * silence every kprobe on a function's entry too.
- */
-static struct ftrace_ops dfr_ftrace_ops = {
-	.func = dfr_on_ftrace,
-	.flags = FTRACE_OPS_FL_PERMANENT,
-};
-
-static enum {
-	DFR_FTRACE_UNTRIED,
-	DFR_FTRACE_HELD,
-	DFR_FTRACE_REFUSED,
-} dfr_ftrace_state;
-
-/* Never called.  It keeps the filter from being empty, which would mean "all". */
-static noinline __used void dfr_ftrace_anchor(void)
-{
-	barrier();
-}
-
-static void dfr_ftrace_hold(void)
+static void dfr_ftrace_begin(void)
 {
 	u32 bucket;
-	int rc;
 
 	for (bucket = 0; bucket < ARRAY_SIZE(dfr_entries); bucket++)
 		dfr_bucket_changed(bucket);
-	rc = ftrace_set_filter_ip(&dfr_ftrace_ops,
-				  (unsigned long)dfr_ftrace_anchor, 0, 0);
-	rc = rc ?: register_ftrace_function(&dfr_ftrace_ops);
-	dfr_ftrace_state = rc ? DFR_FTRACE_REFUSED : DFR_FTRACE_HELD;
-	if (rc == -EBUSY)
-		_stp_warn(
-			"deferred: kernel.ftrace_enabled is 0, so no probe on a kernel function's entry or return can fire; run: sysctl kernel.ftrace_enabled=1");
+	dfr_ftrace_hold(dfr_on_ftrace);
 }
 
 static bool dfr_can_catch_return(const struct stap_kprobe_probe *stock)
@@ -314,7 +284,7 @@ static void dfr_ftrace_settle(void)
 
 		if (kprobe_ftrace(registered) &&
 		    dfr_ftrace_state == DFR_FTRACE_UNTRIED)
-			dfr_ftrace_hold();
+			dfr_ftrace_begin();
 		/* Its text was freed, and the next module may get the address. */
 		if (kprobe_gone(registered))
 			dfr_ftrace_withdraw(point);
@@ -331,21 +301,19 @@ static void dfr_ftrace_settle(void)
 			dfr_ftrace_give_way(kprobe);
 	dfr_ftrace_adopt();
 }
-
-/* Afterwards no task is in the callback. */
-static void dfr_ftrace_release(void)
-{
-	if (dfr_ftrace_state == DFR_FTRACE_HELD)
-		unregister_ftrace_function(&dfr_ftrace_ops);
-	if (dfr_ftrace_state != DFR_FTRACE_UNTRIED)
-		ftrace_free_filter(&dfr_ftrace_ops);
-	dfr_ftrace_state = DFR_FTRACE_UNTRIED;
-}
 #else
 #define dfr_ftrace_offer(kprobe) false
 #define dfr_ftrace_withdraw(point) ((void)(point))
-#define dfr_ftrace_settle() ((void)0)
-#define dfr_ftrace_release() ((void)0)
+
+static void dfr_ftrace_settle(void)
+{
+	const struct stap_kprobe_probe *kprobe;
+
+	dfr_for_each_registered(kprobe)
+		if (kprobe_ftrace(&kprobe->kprobe->u.kp) &&
+		    dfr_ftrace_state == DFR_FTRACE_UNTRIED)
+			dfr_ftrace_hold(NULL);
+}
 #endif
 
 /* rc is what the kernel said.  The stock code may try again after a failure. */
