@@ -230,6 +230,9 @@ static void crowd(void)
 		if (pthread_create(&threads[i], &small, read_a_byte, &ends[0]))
 			errx(1, "cannot start thread %ld", i);
 		sched_yield();
+		/* On a slow kernel this loop would stall RCU. */
+		if (i % 50 == 0)
+			usleep(20000);
 	}
 	for (long i = 0; i < count; i++)
 		if (write(ends[1], "", 1) != 1)
