@@ -101,6 +101,18 @@ static inline bool is_conditional(const struct node *node)
 	       node->kind == N_LOGICAL;
 }
 
+static inline bool is_join(const struct node *node)
+{
+	return node->kind == N_BINARY && same(node->text, ".");
+}
+
+/* It leaves no trace in the script that stap gets. */
+static inline bool is_wrapper(const struct node *node)
+{
+	return node->kind == N_GUARD || is_at_word(node, "@late") ||
+	       is_at_word(node, "@at_hit");
+}
+
 /* Of an assignment, ++ or delete. */
 static inline bool reads_its_target(const struct node *node)
 {

@@ -108,6 +108,29 @@ static void print_access(struct text *text, const struct node *node)
 	put(text, node->address ? ")" : "");
 }
 
+static void print_joined(struct text *text, const struct node *join);
+
+static void print_piece(struct text *text, const struct node *node)
+{
+	if (text->hook && text->hook(text, node))
+		return;
+	if (is_join(node))
+		print_joined(text, node);
+	else if (is_wrapper(node))
+		print_piece(text, sure_kid(node, 0));
+	else
+		print_plain(text, node);
+}
+
+/* With no inner brackets: SystemTap 5.6 never finishes folding ("a" . "b") . c. */
+static void print_joined(struct text *text, const struct node *join)
+{
+	print_piece(text, sure_kid(join, 0));
+	put(text, " ");
+	put_marked(text, join->token, ". ");
+	print_piece(text, sure_kid(join, 1));
+}
+
 /* Every operator gets brackets, so precedence never comes into it. */
 static void print_operation(struct text *text, const struct node *node)
 {
@@ -116,6 +139,8 @@ static void print_operation(struct text *text, const struct node *node)
 		print_list(text, node, 1, "[", "] ");
 		put_marked(text, node->token, "in ");
 		print_node(text, kid(node, 0));
+	} else if (is_join(node)) {
+		print_joined(text, node);
 	} else if (node->kids.count == 1 && !node->postfix) {
 		put_marked(text, node->token, node->text);
 		put(text, " ");
@@ -242,8 +267,7 @@ void print_plain(struct text *text, const struct node *node)
 		print_access(text, node);
 	} else if (node->kind >= N_IN && node->kind <= N_CREMENT) {
 		print_operation(text, node);
-	} else if (node->kind == N_GUARD || is_at_word(node, "@late") ||
-		   is_at_word(node, "@at_hit")) {
+	} else if (is_wrapper(node)) {
 		print_node(text, kid(node, 0));
 	} else if (node->kind == N_INDEX) {
 		print_node(text, kid(node, 0));
