@@ -3,6 +3,7 @@
 #include "translate.h"
 
 #include "emit/emit.h"
+#include "resolve/stock_faults.h"
 #include "resolve/survey.h"
 #include "resolve/wanted.h"
 
@@ -68,10 +69,8 @@ static void check_sizes(struct unit *unit)
 	}
 }
 
-static void resolve(void *data)
+static void resolve(struct job *job)
 {
-	struct job *job = data;
-
 	check_sizes(job->program.unit);
 	library_load(&job->program.library);
 	find_parts(&job->program);
@@ -80,6 +79,29 @@ static void resolve(void *data)
 	job->survey->mentions =
 		g_array_new(false, false, sizeof(struct mention));
 	take_survey(&job->program, job->survey);
+}
+
+static void survey_only(void *data)
+{
+	struct job *job = data;
+
+	resolve(job);
+	find_merge_faults(&job->program, &job->program.parts, job->survey);
+	find_endless_folds(&job->program, job->survey);
+}
+
+static void survey_plan(struct job *job, const struct script_plan *plan)
+{
+	struct program *p = &job->program;
+	struct list left_inline = { 0 };
+	const struct fate *fate;
+
+	each(fate, plan->fates)
+		if (!fate->deferred)
+			list_add(p->unit, &left_inline, (void *)fate->part);
+	find_merge_faults(p, &left_inline, job->survey);
+	if (!needs_rewriting(plan))
+		find_endless_folds(p, job->survey);
 }
 
 static void run_stages(void *data)
@@ -94,6 +116,8 @@ static void run_stages(void *data)
 		return;
 	resolve(job);
 	plan = plan_script(p);
+	if (job->survey)
+		survey_plan(job, plan);
 	write_explanation(plan, translation->explain);
 	write_warnings(plan, translation->warnings);
 	if (p->unit->request->defer_all)
@@ -124,7 +148,7 @@ void survey_script(const struct translate_request *request,
 			   .survey = survey };
 
 	survey->unit = unit;
-	attempt(unit, resolve, &job);
+	attempt(unit, survey_only, &job);
 }
 
 void survey_clear(struct survey *survey)

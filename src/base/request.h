@@ -56,9 +56,18 @@ struct mention {
 	const char *place; /* FILE:LINE:COLUMN of the probe */
 };
 
+enum stock_fault {
+	FAULT_MERGED_NAME,
+	FAULT_MERGED_DELETE,
+	FAULT_ENDLESS_FOLD,
+	FAULT_COUNT
+};
+
 struct survey {
 	GArray *mentions; /* of struct mention */
 	bool open_ended;  /* the list may lack some */
+	/* FILE:LINE:COLUMN of the first place that may meet each, or NULL. */
+	const char *faults[FAULT_COUNT];
 	struct unit *unit;
 };
 

@@ -56,12 +56,31 @@ static void mention_programs(const struct job *job)
 		remark("this SystemTap's stap-merge crashes; leave out -b, as one stream is already in order");
 }
 
+static void mention_optimiser(const struct job *job)
+{
+	static const char *const messages[FAULT_COUNT] = {
+		[FAULT_MERGED_NAME] =
+			"may merge this handler into an earlier one on its point, and then gives it that one's pn(); defer the probe, or put if (1) after its point",
+		[FAULT_MERGED_DELETE] =
+			"may merge this handler into an earlier one on its point, and then aborts on this delete; put if (1) after the probe's point, or give -u",
+		[FAULT_ENDLESS_FOLD] =
+			"never finishes with constant strings joined inside brackets; take the brackets away",
+	};
+
+	for (int fault = 0; fault < FAULT_COUNT; fault++)
+		if (job->survey.faults[fault])
+			remark("%s: this SystemTap %s",
+			       job->survey.faults[fault], messages[fault]);
+}
+
 void faults_mention(const struct job *job)
 {
 	if (options_find(&job->options, 'w'))
 		return;
 	if (options_reach_run(&job->options))
 		mention_programs(job);
+	if (g_str_equal(job->stock.version, "5.6"))
+		mention_optimiser(job);
 	if (scripts_mention(job, "ioblock") &&
 	    scripts_mention(job, "devname") && cannot_name_disks(job))
 		remark("this SystemTap's devname does not compile for this kernel; use kernel_string($bio->bi_bdev->bd_disk->disk_name)");

@@ -56,6 +56,7 @@ enum node_kind {
 struct node {
 	enum node_kind kind;
 	bool address; /* & stands before a $target or a cast */
+	bool bracketed;
 	bool postfix; /* N_CREMENT */
 	bool value;   /* in N_KEYS: this variable takes the element */
 	char sort;    /* in N_KEYS: '+', '-' or 0 */

@@ -128,6 +128,7 @@ static struct node *parse_value(struct parser *p)
 	if (accept(p, "(")) {
 		nest(p);
 		node = parse_expression(p);
+		node->bracketed = true;
 		unnest(p);
 		expect(p, ")");
 		return node;

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve/stock_faults.h"
+
+#include <fnmatch.h>
+
+#include "syntax/print.h"
+
+/* A point that stap itself knows, with an inline handler and no condition. */
+struct site {
+	const char *point;
+	const char *name; /* what pn() should give */
+};
+
+struct sites {
+	struct program *p;
+	struct survey *survey;
+	GHashTable *first; /* point to its first site */
+	struct list all, wild;
+};
+
+typedef bool node_test(const struct node *node);
+
+static void note(struct program *p, struct survey *survey,
+		 enum stock_fault fault, const struct token *token)
+{
+	if (!survey->faults[fault])
+		survey->faults[fault] =
+			unit_printf(p->unit, "%s:%u:%u", token->source->name,
+				    token->line, token->column);
+}
+
+static const struct node *find_node(const struct node *node, node_test *test)
+{
+	const struct node *child, *found;
+
+	if (!node || test(node))
+		return node;
+	each_kid(child, node)
+		if ((found = find_node(child, test)))
+			return found;
+	return NULL;
+}
+
+static bool deletes_whole(const struct node *node)
+{
+	return node->kind == N_DELETE && sure_kid(node, 0)->kind == N_VARIABLE;
+}
+
+static bool asks_its_name(const struct part *part)
+{
+	const struct declaration *function;
+
+	each(function, part->usage.calls)
+		if (function->file->origin == FROM_STOCK &&
+		    same(function->name, "pn"))
+			return true;
+	return false;
+}
+
+static bool may_coincide(const struct site *a, const struct site *b)
+{
+	return !fnmatch(a->point, b->point, FNM_NOESCAPE) ||
+	       !fnmatch(b->point, a->point, FNM_NOESCAPE);
+}
+
+/* An earlier site that stap may merge this one into, or NULL. */
+static const struct site *leader_of(const struct sites *s,
+				    const struct site *site)
+{
+	const struct list *others =
+		strchr(site->point, '*') ? &s->all : &s->wild;
+	const struct site *other = g_hash_table_lookup(s->first, site->point);
+
+	if (other)
+		return other;
+	each(other, *others)
+		if (may_coincide(other, site))
+			return other;
+	return NULL;
+}
+
+static void add_site(struct sites *s, const struct part *part,
+		     const struct route *leaf)
+{
+	struct unit *unit = s->p->unit;
+	const struct route *named = named_route(leaf);
+	struct site *site = NEW(unit, struct site);
+	const struct site *leader;
+	const struct node *deletion;
+
+	site->point = point_to_string(unit, &leaf->point);
+	site->name = named ? point_to_string(unit, &named->point) : "";
+	leader = leader_of(s, site);
+	if (!leader) {
+		g_hash_table_insert(s->first, (char *)site->point, site);
+		list_add(unit, &s->all, site);
+		if (strchr(site->point, '*'))
+			list_add(unit, &s->wild, site);
+		return;
+	}
+	if (!same(leader->name, site->name) && asks_its_name(part))
+		note(s->p, s->survey, FAULT_MERGED_NAME, part->probe->token);
+	deletion = find_node(part->probe->body, deletes_whole);
+	if (deletion)
+		note(s->p, s->survey, FAULT_MERGED_DELETE, deletion->token);
+}
+
+/* What follows a '!' is for other kernels, as a rule. */
+static void add_routes(struct sites *s, const struct part *part,
+		       const struct list *routes)
+{
+	const struct route *route;
+
+	each(route, *routes) {
+		if (route->children.count && !route->point.condition)
+			add_routes(s, part, &route->children);
+		else if (!route->point.condition)
+			add_site(s, part, route);
+		if (route->point.sufficient)
+			break;
+	}
+}
+
+void find_merge_faults(struct program *p, const struct list *parts,
+		       struct survey *survey)
+{
+	g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
+	struct sites s = { .p = p, .survey = survey, .first = first };
+	const struct part *part;
+
+	if (!p->unit->request->merges_handlers)
+		return;
+	each(part, *parts)
+		add_routes(&s, part, &part->routes);
+}
+
+static bool is_open_join(const struct node *node)
+{
+	return is_join(node) && !node->bracketed;
+}
+
+/* Whether stap would shorten this chain of strings. */
+static bool folds(const struct node *join)
+{
+	for (;; join = sure_kid(join, 0)) {
+		const struct node *rest = sure_kid(join, 0);
+		const struct node *right = sure_kid(join, 1);
+		const struct node *left =
+			is_open_join(rest) ? sure_kid(rest, 1) : rest;
+
+		if ((left->kind == N_LITERAL && right->kind == N_LITERAL) ||
+		    (left->kind == N_LITERAL && same(left->text, "\"\"")) ||
+		    (right->kind == N_LITERAL && same(right->text, "\"\"")))
+			return true;
+		if (!is_open_join(rest))
+			return false;
+	}
+}
+
+static bool joins_folding_join(const struct node *node)
+{
+	const struct node *piece;
+
+	if (!is_join(node))
+		return false;
+	each_kid(piece, node)
+		if (is_join(piece) && piece->bracketed && folds(piece))
+			return true;
+	return false;
+}
+
+void find_endless_folds(struct program *p, struct survey *survey)
+{
+	const struct declaration *declaration;
+	const struct source *script;
+	const struct node *join;
+
+	each(script, p->library.scripts)
+		each(declaration, script->declarations)
+			if ((join = find_node(declaration->body,
+					      joins_folding_join)))
+				note(p, survey, FAULT_ENDLESS_FOLD,
+				     join->token);
+}
