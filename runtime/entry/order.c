@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The order of several handlers on one point.  The kernel runs the newest kprobe or
- * uprobe on an address first.  SystemTap 5.6 merges up to 32 handlers into one, in the
- * script's order, and we keep ours apart.  So we set them last to first.
- * Process context.
+ * The order of several handlers on one point.  SystemTap 5.6 merges up to 32 into
+ * one, in the script's order, and we keep ours apart.  So we set those together, where
+ * the first stands in the stock table, in the order that makes the kernel run them
+ * first to last.  Process context.
  */
 #ifndef DFR_ENTRY_ORDER_C
 #define DFR_ENTRY_ORDER_C
@@ -20,7 +20,9 @@ struct dfr_turn {
 	const char *pp;
 	unsigned long address;
 	bool merges;
-	u32 place;
+	bool newest_first; /* in which order the kernel runs them */
+	u32 index;	   /* in the script */
+	u32 place;	   /* in the table */
 	u32 leader; /* the place of the first that it would be merged with */
 };
 
@@ -36,14 +38,16 @@ static int dfr_by_point(const void *left, const void *right)
 {
 	const struct dfr_turn *a = left, *b = right;
 
-	return dfr_compare_points(a, b) ?: a->place - b->place;
+	return dfr_compare_points(a, b) ?: a->index - b->index;
 }
 
 static int dfr_by_turn(const void *left, const void *right)
 {
 	const struct dfr_turn *a = left, *b = right;
 
-	return a->leader - b->leader ?: b->place - a->place;
+	if (a->leader != b->leader)
+		return a->leader - b->leader;
+	return a->newest_first ? b->index - a->index : a->index - b->index;
 }
 
 static struct dfr_turn dfr_turn_of(size_t place, size_t index,
@@ -54,8 +58,10 @@ static struct dfr_turn dfr_turn_of(size_t place, size_t index,
 	return (struct dfr_turn){
 		.pp = point->pp,
 		.address = address,
-		.merges = newest_first && point->kind != DFR_ENTRY &&
+		.merges = point->kind != DFR_ENTRY &&
 			  !strstr(point->pp, " if ("),
+		.newest_first = newest_first,
+		.index = index,
 		.place = place,
 	};
 }
