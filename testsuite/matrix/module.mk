@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # make check-matrix [MATRIX=SUITE...] [RUNTESTFLAGS=NAME.exp]
 
-MATRIX = trixie sid
+# Debian's releases, and "oldest" for check-oldest.
+MATRIX = trixie sid oldest
 
 .PHONY: check-matrix check-cross check-arm64 check-oldest
 
@@ -20,8 +21,8 @@ check-oldest: diff-programs site.exp
 	release=$$($(srcdir)/testsuite/matrix/old-kernel bullseye) && \
 		DEFERRED_TEST_KERNEL=$$release runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp)
 
-check-matrix:
-	set -e; for suite in $(MATRIX); do \
+check-matrix: $(patsubst %,check-%,$(filter oldest,$(MATRIX)))
+	set -e; for suite in $(filter-out oldest,$(MATRIX)); do \
 		$(srcdir)/testsuite/matrix/in-debian $$suite \
 			testsuite/matrix/run-tests $(RUNTESTFLAGS); \
 	done

@@ -50,6 +50,42 @@ case_ftrace_beside_other_tracers() {
 	expect "bodies" "$(figure ran)" == 400
 }
 
+PATCH=/sys/kernel/livepatch/patch
+
+patch_has_settled() {
+	[[ $(<$PATCH/transition) == 0 ]]
+}
+
+apply_patch() {
+	insmod "$modules/patch.ko" || fail "cannot apply the live patch"
+	await "the live patch" patch_has_settled
+}
+
+revert_patch() {
+	[[ -d $PATCH ]] || return 0
+	echo 0 >$PATCH/enabled
+	await "the live patch to go" rmmod patch 2>/dev/null
+}
+
+# The patch comes during one session, and before the next.
+case_live_patch_and_probe_both_run() {
+	local ftrace
+
+	trap revert_patch EXIT
+	for ftrace in 1 0; do
+		((ftrace)) || apply_patch
+		start_counted account deferred_ftrace=$ftrace
+		((!ftrace)) || apply_patch
+		hitgen send count=100
+		expect "calls of the patch" "$(</sys/module/patch/parameters/calls)" == 100
+		revert_patch
+		hitgen send count=100 first=100
+		finish
+		nothing_lost
+		expect "bodies" "$(figure ran)" == 200
+	done
+}
+
 case_neither_kind_of_probe_sets_off_the_other() {
 	start_counted crossed
 	hitmod task 0 trace2 100 0 0
