@@ -87,8 +87,12 @@ case_failed_starts() {
 offline_with_a_backlog() {
 	local round rounds first=0 count=5000
 
+	# That guest's CPUs take turns, and the backlog must outlast several.
+	[[ $HOSTTYPE != aarch64 ]] || count=30000
 	rounds=$(by_form 1 5 2)
 	start_counted account lines=1 deferred_buffer_kb=4096 "$@"
+	# Or on the worker's CPU we would hardly run until the backlog was gone.
+	busybox renice -n -20 -p $BASHPID >/dev/null || exit
 	for ((round = 0; round < rounds; round++)); do
 		hitgen send count=$count first=$first work="$SLOW" \
 			cpu="$last_cpu" realtime=1
