@@ -6,8 +6,8 @@
 # kernel's own trace shows the worker give way with its line half printed.
 case_long_body_gives_way() {
 	start_counted alone sorts=200 deferred_cpus=0 deferred_maxtime_ms=10000
-	hitgen send stream="$SORT" cpu=0
 	trace_on sched:sched_switch
+	hitgen send stream="$SORT" cpu=0
 	until [[ $(figure sorted) ]]; do
 		hitgen send stream=1 count=20 pause_every=1 pause_ms=5 cpu=0 realtime=1
 	done
