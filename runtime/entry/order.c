@@ -58,8 +58,8 @@ static struct dfr_turn dfr_turn_of(size_t place, size_t index,
 	return (struct dfr_turn){
 		.pp = point->pp,
 		.address = address,
-		.merges = point->kind != DFR_ENTRY &&
-			  !strstr(point->pp, " if ("),
+		.merges =
+			point->kind != DFR_ENTRY && !strstr(point->pp, " if ("),
 		.newest_first = newest_first,
 		.index = index,
 		.place = place,
