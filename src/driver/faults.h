@@ -8,7 +8,4 @@
 /* Tells of those that this run may meet. */
 void faults_mention(const struct job *job);
 
-/* Gives a warning if stap's C for this module shows a fault, or NULL. */
-const char *faults_in_module(const char *module);
-
 #endif

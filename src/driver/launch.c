@@ -131,14 +131,18 @@ static char *advise_on_btf(const struct job *job)
 		remedy);
 }
 
+static bool makes_module(const struct options *options)
+{
+	return (options_reach_run(options) &&
+		!options_find(options, OPT_REMOTE) &&
+		!options_find(options, 'i')) ||
+	       !g_strcmp0(options_value(options, 'p'), "4");
+}
+
 static int run_stap(struct job *job, const char *staprun, GString *transcript)
 {
 	bool for_guest =
 		job->options.ours.vm && options_reach_run(&job->options);
-	bool compiles = (options_reach_run(&job->options) &&
-			 !options_find(&job->options, OPT_REMOTE) &&
-			 !options_find(&job->options, 'i')) ||
-			!g_strcmp0(options_value(&job->options, 'p'), "4");
 	g_autofree char *advice = advise_on_btf(job);
 	struct filter_rules rules = {
 		.renames = job->renames,
@@ -161,7 +165,7 @@ static int run_stap(struct job *job, const char *staprun, GString *transcript)
 	if (job_is_rewritten(job))
 		hasten_compiler(job);
 	if (!shim_install(&shim, &job->workspace, for_guest ? NULL : staprun,
-			  &job->env))
+			  bit_fields_in_doubt(job), &job->env))
 		return STATUS_FAILED;
 	if (job_is_rewritten(job))
 		remap = remap_new(job->translation, job->request.output_name,
@@ -176,7 +180,7 @@ static int run_stap(struct job *job, const char *staprun, GString *transcript)
 	keep_colours(job);
 	argv = stap_command(job);
 	status = child_run_filtered(argv, job->env, &job->workspace.watcher,
-				    filter, &shim, compiles);
+				    filter, &shim, makes_module(&job->options));
 	filter_free(filter);
 	if (remap)
 		remap_free(remap);
@@ -202,7 +206,8 @@ static int run_stap_for_path(struct job *job, const char *staprun,
 	fputs(*printed ?: "", stdout);
 	if (*printed && g_str_has_suffix(*printed, ".ko\n")) {
 		g_autofree char *module = g_strchomp(g_strdup(*printed));
-		const char *warning = faults_in_module(module) ?: "";
+		const char *warning =
+			bit_fields_warning(module, bit_fields_in_doubt(job));
 
 		fputs(warning, stderr);
 		g_string_append(transcript, warning);
@@ -278,7 +283,9 @@ static bool needs_watching(const struct job *job)
 {
 	return job_is_rewritten(job) ||
 	       (job->options.ours.vm && options_reach_run(&job->options)) ||
-	       (job->btf_tree && survey_has(&job->survey, M_TYPES));
+	       (job->btf_tree && survey_has(&job->survey, M_TYPES)) ||
+	       (bit_fields_in_doubt(job) && makes_module(&job->options) &&
+		policy_allows_repairs(&job->options));
 }
 
 int launch(struct job *job)

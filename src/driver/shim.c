@@ -2,7 +2,6 @@
 #include "shim.h"
 
 #include "complain.h"
-#include "faults.h"
 #include "files.h"
 #include "paths.h"
 
@@ -19,6 +18,7 @@ enum {
 	STDERR_FD,
 	SOCKET_FD,
 	WORKSPACE_FD,
+	DOUBT,
 	STAPRUN,
 	FIELD_COUNT
 };
@@ -62,7 +62,7 @@ static void undo_changes(void)
 }
 
 bool shim_install(struct shim *shim, const struct workspace *workspace,
-		  const char *staprun, char ***env)
+		  const char *staprun, enum bit_field_doubt doubt, char ***env)
 {
 	g_autofree char *self = path_of_self();
 	g_autofree char *state = NULL;
@@ -77,8 +77,8 @@ bool shim_install(struct shim *shim, const struct workspace *workspace,
 	shim->its_end = ends[0];
 	shim->our_end = ends[1];
 	fcntl(shim->our_end, F_SETFD, FD_CLOEXEC);
-	state = g_strdup_printf("%d\n%d\n%d\n%s", shim->real_stderr,
-				shim->its_end, workspace->fd,
+	state = g_strdup_printf("%d\n%d\n%d\n%d\n%s", shim->real_stderr,
+				shim->its_end, workspace->fd, doubt,
 				staprun ? staprun : "");
 	*env = g_environ_setenv(*env, STATE_VARIABLE, state, true);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_STAPRUN", shim->path, true);
@@ -181,7 +181,7 @@ int shim_main(char **argv)
 		return EXIT_FAILURE;
 	}
 	if (module)
-		fputs(faults_in_module(*module) ?: "", stderr);
+		fputs(bit_fields_warning(*module, field(state, DOUBT)), stderr);
 	await_messages(field(state, SOCKET_FD));
 	dup2(field(state, STDERR_FD), STDERR_FILENO);
 	for (int i = STDERR_FD; i <= WORKSPACE_FD; i++)

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "bit_fields.h"
+
+#include <string.h>
+
+#include "job.h"
+
+enum bit_field_doubt bit_fields_in_doubt(const struct job *job)
+{
+	const struct survey *survey = &job->survey;
+
+	if (!g_str_equal(job->stock.version, "4.8") ||
+	    options_find(&job->options, 'w'))
+		return DOUBT_NONE;
+	if (survey_has(survey, M_TYPES))
+		return job->btf_tree ? DOUBT_PROGRAMS : DOUBT_ALL;
+	return survey_has(survey, M_PROGRAM) ? DOUBT_PROGRAMS : DOUBT_NONE;
+}
+
+/* A function that ends with a read and a mask, or for a signed field two shifts. */
+static bool reads_bit_field(const char *code, const char *reader)
+{
+	g_autofree char *pattern = g_strconcat(
+		"retvalue = (\\(|u?int\\d+_t\\))+", reader,
+		"\\(.*\\) (& \\(+int64_t\\)\\d+LL|<< .* >> .*)\\)+;$", NULL);
+
+	return g_regex_match_simple(pattern, code,
+				    G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+/* The mark of the fault, even in a module whose own DWARF stands beside BTF. */
+static bool shifts_past_word(const char *code)
+{
+	g_autoptr(GRegex) field = g_regex_new(
+		"retvalue = .*[ku]deref\\((\\d), .* >> \\(+int64_t\\)(\\d+)LL\\)+ & 63\\)+ & ",
+		G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(field, code, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_auto(GStrv) parts = g_match_info_fetch_all(match);
+
+		if (g_ascii_strtoll(parts[2], NULL, 10) >=
+		    8 * g_ascii_strtoll(parts[1], NULL, 10))
+			return true;
+	}
+	return false;
+}
+
+const char *bit_fields_warning(const char *module, enum bit_field_doubt doubt)
+{
+	/* In stap's temporary folder, and in its cache. */
+	static const char *const endings[] = { "_src.c", ".c" };
+	g_autofree char *stem =
+		g_strndup(module, strlen(module) - strlen(".ko"));
+
+	for (size_t i = 0; doubt && i < G_N_ELEMENTS(endings); i++) {
+		g_autofree char *path = g_strconcat(stem, endings[i], NULL);
+		g_autofree char *code = NULL;
+
+		if (g_file_get_contents(path, &code, NULL, NULL) &&
+		    (reads_bit_field(code, doubt == DOUBT_ALL ? "[ku]deref" :
+								"uderef") ||
+		     shifts_past_word(code)))
+			return "WARNING: this SystemTap misreads a bit field if its type comes from DWARF 5, and the script reads one; for the kernel's, give --deferred-types=btf; for a program's, build it with -gdwarf-4; or use SystemTap 4.9 or later\n";
+	}
+	return "";
+}
