@@ -52,7 +52,8 @@ static void mention_programs(const struct job *job)
 	if (g_str_equal(version, "4.8") && options_find(options, 'F') &&
 	    !options_find(options, 'o'))
 		remark("this SystemTap's staprun -A can miss a Ctrl-C while output is flowing; press it again");
-	if (g_str_equal(version, "5.1") && options_find(options, 'b'))
+	if (strverscmp(version, "5.0") >= 0 &&
+	    strverscmp(version, "5.6") <= 0 && options_find(options, 'b'))
 		remark("this SystemTap's stap-merge crashes; leave out -b, as one stream is already in order");
 }
 

@@ -59,6 +59,8 @@ static bool add_runtime(struct job *job)
 
 		g_strv_builder_add(job->extra, repair->option);
 	}
+	if (repairs_has_no_flush(job->stock.runtime))
+		g_strv_builder_add(job->extra, "-DDEFERRED_HAS_NO_FLUSH=1");
 	hash = overlay_hash_macro(ours, !job_is_rewritten(job));
 	g_strv_builder_add(job->extra, hash);
 	return true;

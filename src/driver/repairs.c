@@ -43,9 +43,8 @@ static const struct diagnosis {
 		  "output is dropped at the end of a relay sub-buffer" },
 		{
 			{ RUNTIME, "print_flush.c", HAS,
-			  "bytes_reserved > hlen" },
-			{ RUNTIME, "print_flush.c", LACKS,
-			  "bytes_reserved < hlen" },
+			  "_stp_data_write_reserve(hlen+len" },
+			{ RUNTIME, "print_flush.c", LACKS, "switch_subbuf" },
 		},
 	},
 	{
@@ -238,6 +237,14 @@ bool repairs_backtrace_ends_with_dwarf(const char *runtime)
 {
 	static const struct sign sign = { RUNTIME, "stack.c", HAS,
 					  "if (!print_addr_seen)" };
+
+	return sign_shows(&sign, runtime, NULL);
+}
+
+bool repairs_has_no_flush(const char *runtime)
+{
+	static const struct sign sign = { RUNTIME, "print_flush.c", HAS,
+					  "log->no_flush" };
 
 	return sign_shows(&sign, runtime, NULL);
 }

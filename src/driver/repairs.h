@@ -16,6 +16,9 @@ GPtrArray *repairs_needed(const char *runtime, const GPtrArray *kernels);
 /* Whether RUNTIME prints no inexact frames after those that DWARF found. */
 bool repairs_backtrace_ends_with_dwarf(const char *runtime);
 
+/* Whether RUNTIME marks the print buffer no_flush while it makes a string there. */
+bool repairs_has_no_flush(const char *runtime);
+
 /* Names what we hook into but RUNTIME lacks.  Gives NULL if that is nothing. */
 char *repairs_missing_hooks(const char *runtime);
 

@@ -183,6 +183,21 @@ refused() {
 
 # The script's output
 
+# merge FILE...: the files of bulk mode.  SystemTap 5's stap-merge crashes; there
+# each message is a magic word, a number, a length and the text.
+merge() {
+	stap-merge "$@" >"$tmp/merged" 2>/dev/null
+	case $? in
+	0) cat "$tmp/merged" ;;
+	139)
+		perl -0777 -ne '
+			%text = (%text, unpack "(x4 V V/a)*");
+			END { print @text{sort { $a <=> $b } keys %text} }' "$@"
+		;;
+	*) fail "stap-merge failed" ;;
+	esac
+}
+
 # figure NAME: from the script's "= NAME VALUE" lines.
 figure() {
 	sed -n "s/^= $1 //p" "$out"

@@ -43,7 +43,11 @@ static void dfr_relay_send(struct _stp_log *log)
 		return;
 	}
 #ifdef DEFERRED_FIX_RELAY
-	/* The stock code drops a message whose header ends a sub-buffer. */
+	/*
+	 * Where a header ends a sub-buffer, SystemTap 4.8 drops the message.
+	 * From 5.1 it pads with zeros, which the reader of bulk mode takes for
+	 * a header; it then throws away up to 128 KB, and says nothing.
+	 */
 	if (buf->offset < buf->chan->subbuf_size &&
 	    buf->chan->subbuf_size - buf->offset <= sizeof(struct _stp_trace))
 		__stp_relay_switch_subbuf(buf, 0);
@@ -56,6 +60,13 @@ static void __stp_print_flush(struct _stp_log *log)
 {
 	if (likely(!log->len))
 		return;
+#ifdef DEFERRED_HAS_NO_FLUSH
+	/* This is a string in the making, and no output. */
+	if (unlikely(log->no_flush)) {
+		dfr_stock_print_flush(log);
+		return;
+	}
+#endif
 #ifdef STAP_DEFERRED
 	dfr_output_trim(log);
 	if (DFR_BINARY && log->len)

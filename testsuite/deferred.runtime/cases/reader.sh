@@ -130,13 +130,6 @@ case_detach_and_attach() {
 	lines_are 6000
 }
 
-# In SystemTap 5, each message is a magic word, a number, a length and the text.
-merge_by_hand() {
-	perl -0777 -ne '
-		%text = (%text, unpack "(x4 V V/a)*");
-		END { print @text{sort { $a <=> $b } keys %text} }' "$@"
-}
-
 # This module also has an overload guard that any inline hit would trip.
 case_bulk_mode() {
 	start_counted "-o$tmp/bulk" bulk lines=1
@@ -144,14 +137,6 @@ case_bulk_mode() {
 	hitgen send count=10000 first=500
 	finish
 	nothing_lost
-	stap-merge "$tmp"/bulk_* >"$out"
-	case $? in
-	0) ;;
-	139)
-		note "stap-merge crashed, as SystemTap 5.1's does on any input"
-		merge_by_hand "$tmp"/bulk_* >"$out"
-		;;
-	*) fail "stap-merge failed" ;;
-	esac
+	merge "$tmp"/bulk_* >"$out"
 	lines_are 10500
 }

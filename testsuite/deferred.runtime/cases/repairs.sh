@@ -10,14 +10,38 @@ case_repaired_task_work() {
 	expect "uprobe hits" "$(figure mains)" == 2
 }
 
+has_lines_of_every_length() {
+	awk 'BEGIN { for (i = 0; i < 5000; i++)
+		printf "hit %d %" (i % 61 + 1) "s\n", i, "x" }' >"$tmp/expected"
+	grep -v '^= \|^sequence had 0 drops$' "$out" | cmp - "$tmp/expected" >&2 || exit
+}
+
 case_repaired_relay_framing() {
 	start ordinary
 	hitgen send count=5000 cpu=0
 	await "the last line" grep -q '^hit 4999 ' "$out"
 	finish
-	awk 'BEGIN { for (i = 0; i < 5000; i++)
-		printf "hit %d %" (i % 61 + 1) "s\n", i, "x" }' >"$tmp/expected"
-	grep -v '^= ' "$out" | cmp - "$tmp/expected" >&2 || exit
+	has_lines_of_every_length
+}
+
+# Each read closes a sub-buffer, so stapio is stopped to let them fill.
+case_repaired_bulk_framing() {
+	start "-o$tmp/bulk" framing
+	kill -STOP "$pid"
+	hitgen send count=5000 cpu=0
+	kill -CONT "$pid"
+	await "the last line" grep -qa 'hit 4999 ' "$tmp/bulk_0"
+	finish
+	merge "$tmp"/bulk_* >"$out"
+	has_lines_of_every_length
+}
+
+case_full_relay_spares_a_long_backtrace() {
+	new_session
+	staprun -b1 -o "$tmp/bulk" -c "$modules/deep" "$modules/framing.ko" 2>"$err" ||
+		fail "staprun failed"
+	said 'transport failures'
+	said '^WARNING: frames 1, same 1$'
 }
 
 case_repaired_user_reads() {
