@@ -44,7 +44,7 @@ AC_DEFUN([DEFERRED_LIBRARY],
 			sed 's/^-I/-isystem /; s/ -I/ -isystem /g'`
 		 $1_LIBS=`"$PKG_CONFIG" --libs $2`],
 		[AC_MSG_RESULT([no])
-		 DEFERRED_MISSING([$2], [$4])])
+		 DEFERRED_MISSING([$2 ($3 or later)], [$4])])
 	 AC_SUBST([$1_CFLAGS])
 	 AC_SUBST([$1_LIBS])])
 

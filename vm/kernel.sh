@@ -58,7 +58,7 @@ kernel_describe() {
 		"modules=$kernel_root/lib/modules/$release"
 }
 
-# Debian 13 patched its stap to read this path instead of the build folder's.
+# From Debian 13 on, stap is patched to read this path instead of the build folder's.
 check_symbol_table() {
 	local wanted=/usr/lib/debug/boot/System.map-$release
 

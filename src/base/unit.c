@@ -153,6 +153,12 @@ bool attempt(struct unit *unit, void (*step)(void *data), void *data)
 	return true;
 }
 
+char *token_place(struct unit *unit, const struct token *token)
+{
+	return unit_printf(unit, "%s:%u:%u", token->source->name, token->line,
+			   token->column);
+}
+
 void token_position(const struct token *token, struct source_position *position)
 {
 	const struct source *source = token->source;

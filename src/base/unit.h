@@ -107,6 +107,8 @@ bool attempt(struct unit *unit, void (*step)(void *data), void *data);
 
 void token_position(const struct token *token,
 		    struct source_position *position);
+/* "FILE:LINE:COLUMN" */
+char *token_place(struct unit *unit, const struct token *token);
 /* Appends "FILE:LINE:COLUMN: severity: text", the source line and a caret. */
 void report(GString *out, const struct token *token, const char *severity,
 	    const char *text);

@@ -3,18 +3,43 @@
 
 #include <string.h>
 
+#include "complain.h"
 #include "job.h"
+
+#define FAULT \
+	"this SystemTap misreads a bit field if its type comes from DWARF 5"
+#define REMEDY \
+	"for the kernel's, give --deferred-types=btf; for one of your own program or module, build it with -gdwarf-4; or use SystemTap 4.9 or later"
+
+static bool worth_telling(const struct job *job)
+{
+	return g_str_equal(job->stock.version, "4.8") &&
+	       !options_find(&job->options, 'w');
+}
 
 enum bit_field_doubt bit_fields_in_doubt(const struct job *job)
 {
 	const struct survey *survey = &job->survey;
 
-	if (!g_str_equal(job->stock.version, "4.8") ||
-	    options_find(&job->options, 'w'))
+	if (!worth_telling(job))
 		return DOUBT_NONE;
 	if (survey_has(survey, M_TYPES))
-		return job->btf_tree ? DOUBT_PROGRAMS : DOUBT_ALL;
+		return job->btf_tree && !job->module_by_dwarf ? DOUBT_PROGRAMS :
+								DOUBT_ALL;
 	return survey_has(survey, M_PROGRAM) ? DOUBT_PROGRAMS : DOUBT_NONE;
+}
+
+void bit_fields_mention_unseen(const struct job *job)
+{
+	const struct options *options = &job->options;
+
+	if (worth_telling(job) && options_find(options, 'i'))
+		remark(FAULT
+		       ", and under -i no script is checked for one; " REMEDY);
+	else if (bit_fields_in_doubt(job) && options_reach_run(options) &&
+		 options_find(options, OPT_REMOTE))
+		remark(FAULT
+		       ", and only -p4 tells whether a script for --remote reads one; " REMEDY);
 }
 
 /* A function that ends with a read and a mask, or for a signed field two shifts. */
@@ -62,7 +87,8 @@ const char *bit_fields_warning(const char *module, enum bit_field_doubt doubt)
 		    (reads_bit_field(code, doubt == DOUBT_ALL ? "[ku]deref" :
 								"uderef") ||
 		     shifts_past_word(code)))
-			return "WARNING: this SystemTap misreads a bit field if its type comes from DWARF 5, and the script reads one; for the kernel's, give --deferred-types=btf; for a program's, build it with -gdwarf-4; or use SystemTap 4.9 or later\n";
+			return "WARNING: " FAULT
+			       ", and the script reads one; " REMEDY "\n";
 	}
 	return "";
 }

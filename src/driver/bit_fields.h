@@ -14,6 +14,9 @@ struct job;
 
 enum bit_field_doubt bit_fields_in_doubt(const struct job *job);
 
+/* Names the fault where we will not get to see the module. */
+void bit_fields_mention_unseen(const struct job *job);
+
 /* A warning if stap's C for this module reads such a field, or "". */
 const char *bit_fields_warning(const char *module, enum bit_field_doubt doubt);
 

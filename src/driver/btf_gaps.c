@@ -5,6 +5,7 @@
 #include "btf_tree.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 /* What BTF stands in for in the kernel, or in the modules that match a pattern. */
 struct target {
@@ -14,7 +15,7 @@ struct target {
 };
 
 struct search {
-	const struct job *job;
+	struct job *job;
 	bool keep_dwarf;
 	const char *remedy;
 	GString *warnings;
@@ -75,6 +76,7 @@ static const struct target *target_of(struct search *s,
 	struct target *target =
 		g_hash_table_lookup(s->targets, mention->module);
 	const char *tree = s->job->btf_tree;
+	bool *kept = s->keep_dwarf ? &s->job->module_by_dwarf : NULL;
 	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GError) error = NULL;
 
@@ -88,9 +90,10 @@ static const struct target *target_of(struct search *s,
 	g_hash_table_insert(s->targets, (char *)mention->module, target);
 	if (g_str_equal(mention->module, "kernel"))
 		g_ptr_array_add(files, g_build_filename(tree, "vmlinux", NULL));
+	else if (strstr(mention->module, ".ko"))
+		s->job->module_by_dwarf = true;
 	else if (!btf_tree_add_modules(s->job->kernels->pdata[0], tree,
-				       mention->module, s->keep_dwarf, files,
-				       &error))
+				       mention->module, kept, files, &error))
 		tell(s, SURE_GAP, mention,
 		     "%s, so its variables and types are unknown; ",
 		     error->message);
@@ -161,8 +164,8 @@ static void check(struct search *s, const struct mention *mention)
 		     mention->name);
 }
 
-enum gap btf_find_gaps(const struct job *job, bool keep_dwarf,
-		       const char *remedy, GString *warnings)
+enum gap btf_find_gaps(struct job *job, bool keep_dwarf, const char *remedy,
+		       GString *warnings)
 {
 	g_autoptr(GHashTable) targets = g_hash_table_new_full(
 		g_str_hash, g_str_equal, NULL, target_free);

@@ -12,7 +12,7 @@ enum gap {
 };
 
 /* Adds the modules that the script names to job->btf_tree.  Gives the worst. */
-enum gap btf_find_gaps(const struct job *job, bool keep_dwarf,
-		       const char *remedy, GString *warnings);
+enum gap btf_find_gaps(struct job *job, bool keep_dwarf, const char *remedy,
+		       GString *warnings);
 
 #endif

@@ -212,7 +212,7 @@ static bool add_module(const struct btf_kernel *sources, const char *from,
 }
 
 bool btf_tree_add_modules(const struct kernel *kernel, const char *tree,
-			  const char *pattern, bool keep_dwarf,
+			  const char *pattern, bool *kept_dwarf,
 			  GPtrArray *files, GError **error)
 {
 	g_autofree char *wanted = g_strdelimit(g_strdup(pattern), "-", '_');
@@ -231,7 +231,8 @@ bool btf_tree_add_modules(const struct kernel *kernel, const char *tree,
 
 		if (fnmatch(wanted, name, 0))
 			continue;
-		if (keep_dwarf && debuginfo_is_in(path)) {
+		if (kept_dwarf && debuginfo_is_in(path)) {
+			*kept_dwarf = true;
 			unlink(to);
 			all_added &= !symlink(path, to) || failed(&cause, to);
 		} else if (add_module(&sources, path, to, &cause)) {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "bit_fields.h"
 #include "complain.h"
 #include "files.h"
 
@@ -80,6 +81,7 @@ void faults_mention(const struct job *job)
 		return;
 	if (options_reach_run(&job->options))
 		mention_programs(job);
+	bit_fields_mention_unseen(job);
 	if (g_str_equal(job->stock.version, "5.6"))
 		mention_optimiser(job);
 	if (scripts_mention(job, "ioblock") &&

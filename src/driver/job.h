@@ -22,6 +22,7 @@ struct job {
 	char *vmlinux;
 	bool by_btf;
 	char *btf_tree;
+	bool module_by_dwarf; /* beside the kernel's BTF */
 
 	char *trace_mark; /* see trace_headers.c */
 

@@ -28,8 +28,8 @@ void refuse(struct instance *in, const struct node *node,
 	in->refused = node;
 	if (token == blame)
 		fail(in->unit, token, "%s", message);
-	fail(in->unit, blame, "%s (at %s:%u:%u)", message, token->source->name,
-	     token->line, token->column);
+	fail(in->unit, blame, "%s (at %s)", message,
+	     token_place(in->unit, token));
 }
 
 const char *describe(struct unit *unit, const struct node *node)

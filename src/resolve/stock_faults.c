@@ -9,12 +9,14 @@
 struct site {
 	const char *point;
 	const char *name; /* what pn() should give */
+	bool reserve;	  /* it follows a '!' in a stock tapset */
 };
 
 struct sites {
 	struct program *p;
 	struct survey *survey;
-	GHashTable *first; /* point to its first site */
+	/* From a point to its first site, and to its first in reserve. */
+	GHashTable *first, *first_reserve;
 	struct list all, wild;
 };
 
@@ -24,9 +26,7 @@ static void note(struct program *p, struct survey *survey,
 		 enum stock_fault fault, const struct token *token)
 {
 	if (!survey->faults[fault])
-		survey->faults[fault] =
-			unit_printf(p->unit, "%s:%u:%u", token->source->name,
-				    token->line, token->column);
+		survey->faults[fault] = token_place(p->unit, token);
 }
 
 static const struct node *find_node(const struct node *node, node_test *test)
@@ -57,10 +57,12 @@ static bool asks_its_name(const struct part *part)
 	return false;
 }
 
+/* All system calls have one tracepoint in reserve, and as a rule none uses it. */
 static bool may_coincide(const struct site *a, const struct site *b)
 {
-	return !fnmatch(a->point, b->point, FNM_NOESCAPE) ||
-	       !fnmatch(b->point, a->point, FNM_NOESCAPE);
+	return !(a->reserve && b->reserve) &&
+	       (!fnmatch(a->point, b->point, FNM_NOESCAPE) ||
+		!fnmatch(b->point, a->point, FNM_NOESCAPE));
 }
 
 /* An earlier site that stap may merge this one into, or NULL. */
@@ -71,6 +73,8 @@ static const struct site *leader_of(const struct sites *s,
 		strchr(site->point, '*') ? &s->all : &s->wild;
 	const struct site *other = g_hash_table_lookup(s->first, site->point);
 
+	if (!other && !site->reserve)
+		other = g_hash_table_lookup(s->first_reserve, site->point);
 	if (other)
 		return other;
 	each(other, *others)
@@ -79,8 +83,20 @@ static const struct site *leader_of(const struct sites *s,
 	return NULL;
 }
 
+static void remember(struct sites *s, struct site *site)
+{
+	GHashTable *first = site->reserve ? s->first_reserve : s->first;
+
+	if (g_hash_table_contains(first, site->point))
+		return;
+	g_hash_table_insert(first, (char *)site->point, site);
+	list_add(s->p->unit, &s->all, site);
+	if (strchr(site->point, '*'))
+		list_add(s->p->unit, &s->wild, site);
+}
+
 static void add_site(struct sites *s, const struct part *part,
-		     const struct route *leaf)
+		     const struct route *leaf, bool reserve)
 {
 	struct unit *unit = s->p->unit;
 	const struct route *named = named_route(leaf);
@@ -90,14 +106,11 @@ static void add_site(struct sites *s, const struct part *part,
 
 	site->point = point_to_string(unit, &leaf->point);
 	site->name = named ? point_to_string(unit, &named->point) : "";
+	site->reserve = reserve;
 	leader = leader_of(s, site);
-	if (!leader) {
-		g_hash_table_insert(s->first, (char *)site->point, site);
-		list_add(unit, &s->all, site);
-		if (strchr(site->point, '*'))
-			list_add(unit, &s->wild, site);
+	remember(s, site);
+	if (!leader)
 		return;
-	}
 	if (!same(leader->name, site->name) && asks_its_name(part))
 		note(s->p, s->survey, FAULT_MERGED_NAME, part->probe->token);
 	deletion = find_node(part->probe->body, deletes_whole);
@@ -105,19 +118,20 @@ static void add_site(struct sites *s, const struct part *part,
 		note(s->p, s->survey, FAULT_MERGED_DELETE, deletion->token);
 }
 
-/* What follows a '!' is for other kernels, as a rule. */
 static void add_routes(struct sites *s, const struct part *part,
-		       const struct list *routes)
+		       const struct list *routes, bool stock, bool reserve)
 {
 	const struct route *route;
 
 	each(route, *routes) {
 		if (route->children.count && !route->point.condition)
-			add_routes(s, part, &route->children);
+			add_routes(s, part, &route->children,
+				   route->alias && route->alias->file->origin ==
+							   FROM_STOCK,
+				   reserve);
 		else if (!route->point.condition)
-			add_site(s, part, route);
-		if (route->point.sufficient)
-			break;
+			add_site(s, part, route, reserve);
+		reserve |= stock && route->point.sufficient;
 	}
 }
 
@@ -125,13 +139,18 @@ void find_merge_faults(struct program *p, const struct list *parts,
 		       struct survey *survey)
 {
 	g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
-	struct sites s = { .p = p, .survey = survey, .first = first };
+	g_autoptr(GHashTable) reserve =
+		g_hash_table_new(g_str_hash, g_str_equal);
+	struct sites s = { .p = p,
+			   .survey = survey,
+			   .first = first,
+			   .first_reserve = reserve };
 	const struct part *part;
 
 	if (!p->unit->request->merges_handlers)
 		return;
 	each(part, *parts)
-		add_routes(&s, part, &part->routes);
+		add_routes(&s, part, &part->routes, false, false);
 }
 
 static bool is_open_join(const struct node *node)

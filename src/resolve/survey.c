@@ -21,9 +21,7 @@ static void mention(struct surveyor *s, enum mention_kind kind,
 		.kind = kind,
 		.module = module,
 		.name = name,
-		.place = unit_printf(s->p->unit, "%s:%u:%u",
-				     s->place->source->name, s->place->line,
-				     s->place->column),
+		.place = token_place(s->p->unit, s->place),
 	};
 
 	g_array_append_val(s->survey->mentions, added);
