@@ -7,6 +7,7 @@
 
 /* A point that stap itself knows, with an inline handler and no condition. */
 struct site {
+	const struct part *part;
 	const char *point;
 	const char *name; /* what pn() should give */
 	bool reserve;	  /* it follows a '!' in a stock tapset */
@@ -106,10 +107,13 @@ static void add_site(struct sites *s, const struct part *part,
 
 	site->point = point_to_string(unit, &leaf->point);
 	site->name = named ? point_to_string(unit, &named->point) : "";
+	site->part = part;
 	site->reserve = reserve;
 	leader = leader_of(s, site);
 	remember(s, site);
-	if (!leader)
+	/* An alias may hold its own first choice in reserve. */
+	if (!leader ||
+	    (reserve && leader->part == part && same(leader->name, site->name)))
 		return;
 	if (!same(leader->name, site->name) && asks_its_name(part))
 		note(s->p, s->survey, FAULT_MERGED_NAME, part->probe->token);
