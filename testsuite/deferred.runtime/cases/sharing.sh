@@ -60,7 +60,7 @@ misplaced_ticks() {
 	}
 }
 
-case_commuting_bodies_get_helpers() {
+sum_two_backlogs() {
 	local cpu count=6000
 
 	start_counted alone ticking=1
@@ -72,9 +72,18 @@ case_commuting_bodies_get_helpers() {
 		expect "count of stream $cpu" "$(figure "count$cpu")" == $((2 * count))
 		expect "sum of stream $cpu" "$(figure "sum$cpu")" == $((count * (2 * count - 1)))
 	done
-	expect "bodies run by helpers" "$(worker_figure helper 6)" '>' 0
 	expect "ticks" "$(grep -c '^tick' "$out")" '>' 1
 	expect "misplaced ticks" "$(misplaced_ticks)" == 0
+}
+
+# On a busy host the senders may not overlap, or a helper may come too late for
+# its share.  Every try must still give the right sums.
+case_commuting_bodies_get_helpers() {
+	for _ in {1..5}; do
+		sum_two_backlogs
+		(($(worker_figure helper 6) > 0)) && return
+	done
+	fail "no helper ran a body in five sessions"
 }
 
 case_budget_sheds_and_counts() {

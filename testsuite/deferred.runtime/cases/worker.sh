@@ -67,9 +67,14 @@ case_worker_avoids_isolated_cpus() {
 }
 
 # One run is for the body, and the next finds nothing and sleeps.  A stalled
-# virtual CPU can use up the first one's slice, which makes a third.
+# virtual CPU can use up the first one's slice, which makes a third.  ftrace
+# sees no second wake-up if the worker was preempted and had yet to sleep.
 settles_after_one_hit() {
-	await "the second run" worker_has_run 2
+	await "the first run" worker_has_run 1
+	for _ in {1..30}; do
+		worker_has_run 2 && break
+		nap 0.1
+	done
 	nap 0.2
 	expect "runs for one hit" "$(worker_runs)" '<=' 3
 }
@@ -90,6 +95,8 @@ case_idle_worker_sleeps() {
 	nap 2
 	trace_off
 	expect "runs with nothing queued" "$(worker_runs)" == 0
+	hitgen send stream="$MARK"
+	await "the mark that wakes it" has_marks 2
 	finish
 }
 
