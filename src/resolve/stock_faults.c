@@ -10,14 +10,12 @@ struct site {
 	const struct part *part;
 	const char *point;
 	const char *name; /* what pn() should give */
-	bool reserve;	  /* it follows a '!' in a stock tapset */
 };
 
 struct sites {
 	struct program *p;
 	struct survey *survey;
-	/* From a point to its first site, and to its first in reserve. */
-	GHashTable *first, *first_reserve;
+	GHashTable *first; /* point to its first site */
 	struct list all, wild;
 };
 
@@ -58,12 +56,10 @@ static bool asks_its_name(const struct part *part)
 	return false;
 }
 
-/* All system calls have one tracepoint in reserve, and as a rule none uses it. */
 static bool may_coincide(const struct site *a, const struct site *b)
 {
-	return !(a->reserve && b->reserve) &&
-	       (!fnmatch(a->point, b->point, FNM_NOESCAPE) ||
-		!fnmatch(b->point, a->point, FNM_NOESCAPE));
+	return !fnmatch(a->point, b->point, FNM_NOESCAPE) ||
+	       !fnmatch(b->point, a->point, FNM_NOESCAPE);
 }
 
 /* An earlier site that stap may merge this one into, or NULL. */
@@ -74,8 +70,6 @@ static const struct site *leader_of(const struct sites *s,
 		strchr(site->point, '*') ? &s->all : &s->wild;
 	const struct site *other = g_hash_table_lookup(s->first, site->point);
 
-	if (!other && !site->reserve)
-		other = g_hash_table_lookup(s->first_reserve, site->point);
 	if (other)
 		return other;
 	each(other, *others)
@@ -84,20 +78,8 @@ static const struct site *leader_of(const struct sites *s,
 	return NULL;
 }
 
-static void remember(struct sites *s, struct site *site)
-{
-	GHashTable *first = site->reserve ? s->first_reserve : s->first;
-
-	if (g_hash_table_contains(first, site->point))
-		return;
-	g_hash_table_insert(first, (char *)site->point, site);
-	list_add(s->p->unit, &s->all, site);
-	if (strchr(site->point, '*'))
-		list_add(s->p->unit, &s->wild, site);
-}
-
 static void add_site(struct sites *s, const struct part *part,
-		     const struct route *leaf, bool reserve)
+		     const struct route *leaf, bool fallback)
 {
 	struct unit *unit = s->p->unit;
 	const struct route *named = named_route(leaf);
@@ -105,15 +87,19 @@ static void add_site(struct sites *s, const struct part *part,
 	const struct site *leader;
 	const struct node *deletion;
 
+	site->part = part;
 	site->point = point_to_string(unit, &leaf->point);
 	site->name = named ? point_to_string(unit, &named->point) : "";
-	site->part = part;
-	site->reserve = reserve;
 	leader = leader_of(s, site);
-	remember(s, site);
-	/* An alias may hold its own first choice in reserve. */
-	if (!leader ||
-	    (reserve && leader->part == part && same(leader->name, site->name)))
+	if (!leader) {
+		g_hash_table_insert(s->first, (char *)site->point, site);
+		list_add(unit, &s->all, site);
+		if (strchr(site->point, '*'))
+			list_add(unit, &s->wild, site);
+		return;
+	}
+	/* An alias may fall back to a point that it has already tried. */
+	if (fallback && leader->part == part && same(leader->name, site->name))
 		return;
 	if (!same(leader->name, site->name) && asks_its_name(part))
 		note(s->p, s->survey, FAULT_MERGED_NAME, part->probe->token);
@@ -122,20 +108,18 @@ static void add_site(struct sites *s, const struct part *part,
 		note(s->p, s->survey, FAULT_MERGED_DELETE, deletion->token);
 }
 
+/* Only stap knows whether it will fall back to what follows a '!'. */
 static void add_routes(struct sites *s, const struct part *part,
-		       const struct list *routes, bool stock, bool reserve)
+		       const struct list *routes, bool fallback)
 {
 	const struct route *route;
 
 	each(route, *routes) {
 		if (route->children.count && !route->point.condition)
-			add_routes(s, part, &route->children,
-				   route->alias && route->alias->file->origin ==
-							   FROM_STOCK,
-				   reserve);
+			add_routes(s, part, &route->children, fallback);
 		else if (!route->point.condition)
-			add_site(s, part, route, reserve);
-		reserve |= stock && route->point.sufficient;
+			add_site(s, part, route, fallback);
+		fallback |= route->point.sufficient;
 	}
 }
 
@@ -143,18 +127,13 @@ void find_merge_faults(struct program *p, const struct list *parts,
 		       struct survey *survey)
 {
 	g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GHashTable) reserve =
-		g_hash_table_new(g_str_hash, g_str_equal);
-	struct sites s = { .p = p,
-			   .survey = survey,
-			   .first = first,
-			   .first_reserve = reserve };
+	struct sites s = { .p = p, .survey = survey, .first = first };
 	const struct part *part;
 
 	if (!p->unit->request->merges_handlers)
 		return;
 	each(part, *parts)
-		add_routes(&s, part, &part->routes, false, false);
+		add_routes(&s, part, &part->routes, false);
 }
 
 static bool is_open_join(const struct node *node)
