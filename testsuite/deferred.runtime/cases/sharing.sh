@@ -60,18 +60,30 @@ misplaced_ticks() {
 	}
 }
 
+hits_in_ticks() {
+	awk '$1 == "tick" { sum += $5 } END { print sum + 0 }' "$out"
+}
+
+ticks_have_seen() {
+	(($(hits_in_ticks) >= $1))
+}
+
+# A backlog can be sent between two ticks, so the hold puts some after the first,
+# and the session waits for one after the second.
 sum_two_backlogs() {
 	local cpu count=6000
 
 	start_counted alone ticking=1
 	on_each_cpu count=$count work=500 realtime=1 hold_ms=1500
 	on_each_cpu first=$count count=$count work=500 realtime=1
+	await "a tick after the last hit" ticks_have_seen $((2 * cpus * count))
 	finish
 	nothing_lost
 	for ((cpu = 0; cpu < cpus; cpu++)); do
 		expect "count of stream $cpu" "$(figure "count$cpu")" == $((2 * count))
 		expect "sum of stream $cpu" "$(figure "sum$cpu")" == $((count * (2 * count - 1)))
 	done
+	expect "hits that the ticks saw" "$(hits_in_ticks)" == $((2 * cpus * count))
 	expect "ticks" "$(grep -c '^tick' "$out")" '>' 1
 	expect "misplaced ticks" "$(misplaced_ticks)" == 0
 }
