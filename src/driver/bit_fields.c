@@ -5,6 +5,7 @@
 
 #include "complain.h"
 #include "job.h"
+#include "policy.h"
 
 #define FAULT \
 	"this SystemTap misreads a bit field if its type comes from DWARF 5"
@@ -36,6 +37,9 @@ void bit_fields_mention_unseen(const struct job *job)
 	if (worth_telling(job) && options_find(options, 'i'))
 		remark(FAULT
 		       ", and under -i no script is checked for one; " REMEDY);
+	else if (bit_fields_in_doubt(job) && !policy_allows_repairs(options))
+		remark(FAULT
+		       ", and only -p4, with no compile server or --build-as, tells whether the script reads one; " REMEDY);
 	else if (bit_fields_in_doubt(job) && options_reach_run(options) &&
 		 options_find(options, OPT_REMOTE))
 		remark(FAULT

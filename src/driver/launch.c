@@ -305,8 +305,9 @@ int launch(struct job *job)
 		if (!add_runtime(job))
 			return STATUS_FAILED;
 		trace_headers_narrow(job);
-		faults_mention(job);
 	}
+	if (policy_is_kernel_runtime(&job->options))
+		faults_mention(job);
 	if (job->workspace.path)
 		return run_watched(job, staprun);
 	argv = stap_command(job);
