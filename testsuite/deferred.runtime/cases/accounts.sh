@@ -164,7 +164,7 @@ case_lock_timeout() {
 	local holder sent=0
 
 	start_counted shared ticking=0
-	hitgen send count=2 work=20000000 cpu="$last_cpu" &
+	hitgen send count=8 work=20000000 cpu="$last_cpu" &
 	holder=$!
 	while kill -0 $holder 2>/dev/null; do
 		from=0 hitmod task 0 trace 100 0 0
