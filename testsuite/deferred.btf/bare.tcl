@@ -15,7 +15,13 @@ set real [file dirname [file dirname [deferred_kernel cloud build]]]
 set kernel [deferred_scratch]/cache/kernels/$release
 set bare_modules $kernel/image/lib/modules/$release
 link_all_but $real $kernel debug headers image lock downloads
-link_all_but $real/headers/build $kernel/headers/build vmlinux modules
+link_all_but $real/headers/build $kernel/headers/build vmlinux modules Makefile Module.symvers
+file copy $real/headers/build/Module.symvers $kernel/headers/build
+# Run here, kbuild would write a module's files through the links, from Linux 6.13 on.
+deferred_write $kernel/headers/build/Makefile [string map [list REAL $real] {
+$(MAKECMDGOALS): there ; @:
+there: ; @$(MAKE) -C REAL/headers/build $(MAKECMDGOALS)
+}]
 link_all_but $real/image $kernel/image lib
 link_all_but $real/image/lib/modules/$release $bare_modules modules.dep vmlinux build
 file copy $real/image/lib/modules/$release/modules.dep $bare_modules
