@@ -69,21 +69,22 @@ ticks_have_seen() {
 }
 
 # A backlog can be sent between two ticks, so the hold puts some after the first,
-# and the session waits for one after the second.
-sum_two_backlogs() {
+# and we wait for one after the second.  The session ends on the third.
+sum_three_backlogs() {
 	local cpu count=6000
 
 	start_counted alone ticking=1
 	on_each_cpu count=$count work=500 realtime=1 hold_ms=1500
 	on_each_cpu first=$count count=$count work=500 realtime=1
 	await "a tick after the last hit" ticks_have_seen $((2 * cpus * count))
+	expect "hits that the ticks saw" "$(hits_in_ticks)" == $((2 * cpus * count))
+	on_each_cpu first=$((2 * count)) count=$count work=500 realtime=1
 	finish
 	nothing_lost
 	for ((cpu = 0; cpu < cpus; cpu++)); do
-		expect "count of stream $cpu" "$(figure "count$cpu")" == $((2 * count))
-		expect "sum of stream $cpu" "$(figure "sum$cpu")" == $((count * (2 * count - 1)))
+		expect "count of stream $cpu" "$(figure "count$cpu")" == $((3 * count))
+		expect "sum of stream $cpu" "$(figure "sum$cpu")" == $((3 * count * (3 * count - 1) / 2))
 	done
-	expect "hits that the ticks saw" "$(hits_in_ticks)" == $((2 * cpus * count))
 	expect "ticks" "$(grep -c '^tick' "$out")" '>' 1
 	expect "misplaced ticks" "$(misplaced_ticks)" == 0
 }
@@ -92,7 +93,7 @@ sum_two_backlogs() {
 # its share.  Every try must still give the right sums.
 case_commuting_bodies_get_helpers() {
 	for _ in {1..5}; do
-		sum_two_backlogs
+		sum_three_backlogs
 		(($(worker_figure helper 6) > 0)) && return
 	done
 	fail "no helper ran a body in five sessions"
