@@ -6,9 +6,10 @@
 #include "deferred/base/cpu.h"
 #include "deferred/ring/ring.h"
 
-/* Whether no record up to this stamp can still be queued. */
-static bool dfr_bodies_done(u64 until)
+/* No queued record has an earlier stamp.  U64_MAX if none is queued. */
+static u64 dfr_oldest_queued(void)
 {
+	u64 oldest = U64_MAX;
 	struct dfr_cpu *cpu;
 	int i, lane;
 
@@ -17,12 +18,20 @@ static bool dfr_bodies_done(u64 until)
 			struct dfr_ring *ring = &cpu->lanes[lane];
 
 			if (dfr_ring_head(ring) !=
-				    smp_load_acquire(&ring->tail) &&
-			    READ_ONCE(ring->tail_stamp) <= until)
-				return false;
+			    smp_load_acquire(&ring->tail))
+				oldest = min(oldest,
+					     READ_ONCE(ring->tail_stamp));
 		}
 	}
-	return true;
+	return oldest;
+}
+
+/* Whether no record up to this stamp can still be queued. */
+static bool dfr_bodies_done(u64 until)
+{
+	u64 oldest = dfr_oldest_queued();
+
+	return oldest == U64_MAX || oldest > until;
 }
 
 #endif

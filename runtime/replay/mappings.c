@@ -34,8 +34,10 @@
 
 /* 10 MB.  The recorder can hold a record, and so all these, for ever. */
 #define DFR_MAX_GONE_MAPPINGS 65536
-/* Interrupts are off meanwhile.  Few processes drop more than this. */
-#define DFR_FORGET_AT_ONCE 256
+/* To forget any, we must read every CPU's rings.  That waits for so many more. */
+#define DFR_FORGET_AFTER 32
+/* Interrupts are off while these are unlinked. */
+#define DFR_FORGET_AT_ONCE 64
 
 struct dfr_mapping {
 	struct list_head history;
@@ -63,6 +65,7 @@ static struct dfr_mappings dfr_mappings[1 << DFR_MAPPING_BITS];
 static DEFINE_RAW_SPINLOCK(dfr_mappings_lock);
 static LIST_HEAD(dfr_gone_mappings); /* in the order in which they went */
 static unsigned int dfr_gone_count;
+static unsigned int dfr_forget_at = DFR_FORGET_AFTER; /* that count */
 static bool dfr_mapping_missed; /* for want of memory, so any hit may */
 
 static struct dfr_mappings *dfr_mappings_of(unsigned long process)
@@ -95,27 +98,56 @@ dfr_mappings_version(const struct dfr_replay *replay, unsigned long process)
 	return version;
 }
 
-/* With the lock.  Frees those that no queued hit can have seen. */
-static void dfr_forget_mappings(void)
+/* With the lock.  Takes some that went before a stamp; true if more are left. */
+static bool dfr_take_gone(u64 before, struct list_head *taken)
 {
 	struct dfr_mapping *mapping, *next;
 	unsigned int most = DFR_FORGET_AT_ONCE;
 
 	list_for_each_entry_safe(mapping, next, &dfr_gone_mappings, state) {
 		if (!most--)
-			break;
-		if (!dfr_bodies_done(mapping->until)) {
+			return true;
+		if (mapping->until >= before) {
 			if (dfr_gone_count <= DFR_MAX_GONE_MAPPINGS)
 				break;
 			WRITE_ONCE(dfr_mappings_of(mapping->process)->forgotten,
 				   mapping->until);
 			smp_wmb(); /* pairs with dfr_mappings_forgotten() */
 		}
-		list_del(&mapping->state);
+		list_move(&mapping->state, taken);
 		list_del_rcu(&mapping->history);
-		dfr_gone_count--;
-		kfree_rcu(mapping, rcu);
+		WRITE_ONCE(dfr_gone_count, dfr_gone_count - 1);
 	}
+	WRITE_ONCE(dfr_forget_at, dfr_gone_count + DFR_FORGET_AFTER);
+	return false;
+}
+
+/* Process context, without the lock.  Frees those that no queued hit can have seen. */
+static void dfr_forget_mappings(void)
+{
+	struct dfr_mapping *mapping, *next;
+	unsigned long flags;
+	LIST_HEAD(taken);
+	u64 before = 0;
+	bool more;
+
+	if (READ_ONCE(dfr_gone_count) < READ_ONCE(dfr_forget_at))
+		return;
+	rcu_read_lock(); /* so that dfr_session_close() waits for us */
+	more = READ_ONCE(dfr_open);
+	if (more) {
+		/* One that goes from here on may have a hit that we miss. */
+		before = dfr_clock();
+		before = min(before, dfr_oldest_queued());
+	}
+	while (more) {
+		raw_spin_lock_irqsave(&dfr_mappings_lock, flags);
+		more = dfr_take_gone(before, &taken);
+		raw_spin_unlock_irqrestore(&dfr_mappings_lock, flags);
+	}
+	rcu_read_unlock();
+	list_for_each_entry_safe(mapping, next, &taken, state)
+		kfree_rcu(mapping, rcu);
 }
 
 /* The stock table keeps only the end of a long path. */
@@ -172,11 +204,11 @@ static void dfr_note_change(struct task_struct *task, enum dfr_change change,
 
 	if (!DFR_KEEPS_MAPPINGS)
 		return;
+	/* Not after the change: another thread's hit may be just on its way. */
+	dfr_forget_mappings();
 	raw_spin_lock_irqsave(&dfr_mappings_lock, flags);
 	if (!READ_ONCE(dfr_open))
 		goto out;
-	/* Not after the change: another thread's hit may be just on its way. */
-	dfr_forget_mappings();
 	now = dfr_clock();
 	list_for_each_entry_safe(mapping, next, &mappings->live, state) {
 		if (mapping->process != process)
@@ -189,7 +221,7 @@ static void dfr_note_change(struct task_struct *task, enum dfr_change change,
 		    (change == DFR_REMOVED && mapping->start == address)) {
 			WRITE_ONCE(mapping->until, now);
 			list_move_tail(&mapping->state, &dfr_gone_mappings);
-			dfr_gone_count++;
+			WRITE_ONCE(dfr_gone_count, dfr_gone_count + 1);
 			/* Another thread may have mapped the address anew. */
 			if (change == DFR_REMOVED)
 				break;
