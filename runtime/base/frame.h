@@ -8,6 +8,7 @@
 #define DFR_BASE_FRAME_H
 
 #include <linux/preempt.h>
+#include <linux/sizes.h>
 
 #include "cpu.h"
 #include "settings.c"
@@ -73,6 +74,13 @@ static inline int dfr_interrupt_depth(int count)
 }
 
 /*
+ * Two places on one stack are nearer than this.  x86-64 keeps its stacks for
+ * exceptions just so far apart.  A page may be as large as a whole stack.
+ */
+#define DFR_STACK_REACH (THREAD_SIZE - SZ_4K)
+static_assert(DFR_STACK_REACH >= THREAD_SIZE / 2);
+
+/*
  * Whether the caller was reached from our own code: it is further down the same
  * stack, and no interrupt lies between.  stack is one of the caller's locals.
  */
@@ -81,8 +89,7 @@ static inline bool dfr_called_by_us(const struct dfr_cpu *cpu,
 {
 	const struct dfr_frame *outer = cpu->frame->outer;
 
-	return outer &&
-	       outer->stack - (unsigned long)stack < THREAD_SIZE - PAGE_SIZE &&
+	return outer && outer->stack - (unsigned long)stack < DFR_STACK_REACH &&
 	       dfr_interrupt_depth(outer->preempt_count) ==
 		       dfr_interrupt_depth(preempt_count());
 }
