@@ -10,6 +10,20 @@
 
 #include "control_file.h"
 
+/*
+ * The kernel has writes to one file take turns, for the sake of its position, which
+ * this one does not use.  The handler's write would thus wait for the main thread's,
+ * if the session is already ending.  stapio reads the file before either writes.
+ */
+static inline void dfr_let_writes_overlap(struct file *control)
+{
+	if (!(control->f_mode & FMODE_ATOMIC_POS))
+		return;
+	spin_lock(&control->f_lock);
+	control->f_mode &= ~FMODE_ATOMIC_POS;
+	spin_unlock(&control->f_lock);
+}
+
 static ssize_t dfr_control_write(struct file *file, const char __user *buffer,
 				 size_t count, loff_t *position)
 {

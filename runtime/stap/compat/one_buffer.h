@@ -14,6 +14,7 @@
 #include <linux/sched.h>
 
 #include "control_file.h"
+#include "exit_thread.h"
 
 static pid_t dfr_visitor;
 static struct cpumask dfr_visitor_cpus;
@@ -21,6 +22,7 @@ static struct cpumask dfr_visitor_cpus;
 static ssize_t dfr_control_read(struct file *file, char __user *buffer,
 				size_t count, loff_t *position)
 {
+	dfr_let_writes_overlap(file);
 	if (READ_ONCE(dfr_visitor) == current->pid) {
 		set_cpus_allowed_ptr(current, &dfr_visitor_cpus);
 		WRITE_ONCE(dfr_visitor, 0);

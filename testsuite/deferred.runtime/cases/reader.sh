@@ -69,6 +69,32 @@ case_reader_hears_the_command_end() {
 	expect "bodies before probe end" "$(figure ran)" == "$BACKLOG"
 }
 
+# SystemTap 5's stapio reads on past a full pipe, so it may have gone already.
+is_in_exit() {
+	grep -qs dfr_control_write "/proc/$pid/stack" || [[ ! $(loaded_modules) ]]
+}
+
+command_is_over() {
+	! pgrep -P "$pid" -r D,R,S -x sh >/dev/null
+}
+
+# The exit waits for the reader, which takes SIGCHLD once it has caught up.  There is
+# still the end probe's output to read.
+case_command_ends_during_the_exit() {
+	start_stalled account lines=1 deferred_drain_timeout_ms="$FOR_EVER"
+	hitgen send count=3100
+	kill -INT "$pid"
+	await "the exit" is_in_exit
+	echo >&"$gate"
+	await "the command to end" command_is_over
+	resume
+	ended 0
+	wait "$reader"
+	nothing_lost
+	lines_are 3100
+	expect "bodies before probe end" "$(figure ran)" == 3100
+}
+
 # An inline probe cannot wait.  The stock runtime counts what it drops.
 case_inline_output_fills_the_relay() {
 	local whole
