@@ -7,6 +7,8 @@
 
 #include <linux/sched/isolation.h>
 
+#include "allowed.h"
+
 #ifndef DEFERRED_BUFFER_KB
 #ifdef DFR_USER_STACKS
 #define DEFERRED_BUFFER_KB 8192
@@ -151,7 +153,6 @@ MODULE_PARM_DESC(
 static u32 dfr_ring_size;
 static bool dfr_per_cpu_order;
 static bool dfr_recorder;
-static struct cpumask dfr_allowed_cpus;
 
 /* Gives 0 for the first word, 1 for the second, or an error. */
 static int dfr_choose(const char *setting, const char *value, const char *first,
@@ -179,6 +180,7 @@ static void dfr_default_cpus(void)
 #else
 	cpumask_and(&dfr_allowed_cpus, housekeeping_cpumask(HK_TYPE_DOMAIN),
 		    housekeeping_cpumask(HK_TYPE_WQ));
+	dfr_avoid_cpusets();
 #endif
 }
 

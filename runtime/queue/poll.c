@@ -9,6 +9,7 @@
 
 #include <linux/timer.h>
 
+#include "deferred/base/allowed.h"
 #include "deferred/base/frame.h"
 #include "deferred/base/phase.h"
 #include "deferred/base/settings.c"
@@ -37,8 +38,7 @@ static void dfr_poll_again(void)
 	/* Preemption is off: the CPU stays online, and dfr_session_close() waits. */
 	if (READ_ONCE(dfr_open)) {
 		dfr_poll_timer.expires = jiffies + DFR_PACE;
-		add_timer_on(&dfr_poll_timer,
-			     cpu_online(cpu) ? cpu : raw_smp_processor_id());
+		add_timer_on(&dfr_poll_timer, dfr_timer_cpu(cpu));
 	}
 	dfr_own_end(frame);
 }

@@ -5,8 +5,8 @@
 
 #include <linux/sched/task.h>
 
+#include "deferred/base/allowed.h"
 #include "deferred/base/cpu.h"
-#include "deferred/base/settings.c"
 #include "deferred/queue/workers.h"
 #include "deferred/stap/compat/reader_cpu.h"
 #include "deferred/stap/compat/relay.h"
@@ -31,7 +31,7 @@ static int dfr_choose_home(int wanted)
 
 		if (!dfr_can_host(cpu))
 			continue;
-		if (cpumask_test_cpu(cpu, &dfr_allowed_cpus))
+		if (dfr_is_allowed(cpu))
 			return cpu;
 		if (fallback < 0)
 			fallback = cpu;
@@ -66,7 +66,7 @@ static noinline void dfr_go_home(struct dfr_worker *worker)
 	worker->named_for = home;
 }
 
-/* The worker itself; may sleep.  Hotplug and the rescue both move it. */
+/* The worker itself; may sleep.  Hotplug, cpusets and the rescue move it. */
 static inline void dfr_settle(struct dfr_worker *worker)
 {
 	int cpu = raw_smp_processor_id();
@@ -74,7 +74,7 @@ static inline void dfr_settle(struct dfr_worker *worker)
 	if (unlikely(cpu != READ_ONCE(worker->chosen_home) ||
 		     cpu != worker->named_for ||
 		     current->nr_cpus_allowed != 1 || !dfr_can_host(cpu) ||
-		     dfr_reader_is_away(cpu)))
+		     !dfr_is_allowed(cpu) || dfr_reader_is_away(cpu)))
 		dfr_go_home(worker);
 }
 

@@ -9,6 +9,7 @@
 #include <linux/sched/rt.h>
 #include <linux/smp.h>
 
+#include "deferred/base/allowed.h"
 #include "deferred/base/manifest.h"
 #include "deferred/base/phase.h"
 #include "deferred/queue/poll.c"
@@ -52,8 +53,8 @@ static int dfr_find_refuge(int from)
 	for (i = 0; i < nr_cpu_ids; i++) {
 		int cpu = (first + i) % nr_cpu_ids;
 
-		if (cpu != from && cpumask_test_cpu(cpu, &dfr_allowed_cpus) &&
-		    dfr_can_host(cpu) && !dfr_is_taken(cpu, false))
+		if (cpu != from && dfr_is_allowed(cpu) && dfr_can_host(cpu) &&
+		    !dfr_is_taken(cpu, false))
 			return cpu;
 	}
 	return -1;

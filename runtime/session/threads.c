@@ -74,7 +74,7 @@ static void dfr_worker_adopt(struct dfr_worker *worker, struct dfr_cpu *cpu)
 /* A CPU's own worker stays on it if it may.  The rest take the allowed in turn. */
 static int dfr_wanted_home(int cpu, int *turn)
 {
-	if (cpumask_test_cpu(cpu, &dfr_allowed_cpus))
+	if (dfr_is_allowed(cpu))
 		return cpu;
 	*turn = max(dfr_choose_home(*turn + 1), 0);
 	return *turn;
@@ -86,9 +86,10 @@ static int dfr_helpers_alloc(void)
 
 	if (!DFR_BODIES_COMMUTE || dfr_per_cpu_order || dfr_recorder)
 		return 0;
-	for_each_cpu(cpu, &dfr_allowed_cpus)
+	for_each_possible_cpu(cpu)
 		if (dfr_thread_count <= deferred_helpers &&
-		    cpu != dfr_workers->home && dfr_can_host(cpu) &&
+		    dfr_is_allowed(cpu) && cpu != dfr_workers->home &&
+		    dfr_can_host(cpu) &&
 		    dfr_worker_init(&dfr_workers[dfr_thread_count++], cpu, 1))
 			return -ENOMEM;
 	return 0;

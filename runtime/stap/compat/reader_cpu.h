@@ -72,11 +72,14 @@ static inline void dfr_reader_move(int from, int to)
 static ssize_t dfr_relay_read(struct file *file, char __user *buffer,
 			      size_t count, loff_t *position)
 {
-	const struct rchan_buf *buf = file->private_data;
+	struct rchan_buf *buf = file->private_data;
 	atomic_t *under_way = per_cpu_ptr(&dfr_reads_under_way, buf->cpu);
 	unsigned long patience = jiffies + HZ;
 	ssize_t got;
 
+	/* As the stock read would say.  An idle reader stays where a cpuset put it. */
+	if (__stp_relay_buf_empty(buf))
+		return -ENODATA;
 	/* On its way up or down, a CPU can write but takes no reader. */
 	while (cpu_online(buf->cpu) && !cpu_active(buf->cpu) &&
 	       time_before(jiffies, patience))

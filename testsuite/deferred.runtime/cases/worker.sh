@@ -12,6 +12,29 @@ worker_runs() {
 	grep -c "sched_wakeup: comm=$WORKER" "$tracing/trace"
 }
 
+# The time that the scheduler has given to the workers and their helpers.
+worker_ms() {
+	local worker sum=0 ns
+
+	for worker in $(pgrep -x "$WORKER"); do
+		read -r ns _ <"/proc/$worker/schedstat"
+		((sum += ns))
+	done
+	echo $((sum / 1000000))
+}
+
+# make_cgroup CONTROLLER: sets cgroup to a new one, which goes when the case ends.
+make_cgroup() {
+	local root=/sys/fs/cgroup
+
+	[[ -e $root/cgroup.controllers ]] || mount -t cgroup2 none $root
+	cgroup=$root/$name
+	# shellcheck disable=SC2064
+	trap "rmdir $cgroup; echo -$1 >$root/cgroup.subtree_control" EXIT
+	{ echo "+$1" >$root/cgroup.subtree_control && mkdir "$cgroup"; } ||
+		fail "cannot make a cgroup with $1"
+}
+
 # worker_is_on CPU, by the script's word and by ftrace's.
 worker_is_on() {
 	trace_on sched:sched_wakeup
@@ -43,7 +66,6 @@ case_worker_on_chosen_cpus() {
 	finish
 }
 
-# Needs a guest booted with isolcpus=0.
 # With two CPUs, both workers have to share one.
 case_workers_spread_over_chosen_cpus() {
 	local first=$((cpus / 2)) cpu
@@ -58,11 +80,41 @@ case_workers_spread_over_chosen_cpus() {
 	finish
 }
 
+# Needs a guest booted with isolcpus=0.
 case_worker_avoids_isolated_cpus() {
 	[[ $(</sys/devices/system/cpu/isolated) == 0 ]] ||
 		fail "CPU 0 is not isolated"
 	start account
 	worker_is_on 1
+	finish
+}
+
+# Before Linux 6.1, the most that a cpuset can do is to keep its CPUs to itself.
+isolate_cpu_0() {
+	make_cgroup cpuset
+	echo 0 >"$cgroup/cpuset.cpus"
+	echo isolated 2>/dev/null >"$cgroup/cpuset.cpus.partition" ||
+		echo root >"$cgroup/cpuset.cpus.partition"
+	[[ $(<"$cgroup/../cpuset.cpus.effective") == 1* ]] || fail "CPU 0 is not isolated"
+}
+
+has_polled_on() {
+	grep -q "\[00$1\].*timer_expire_entry.*dfr_poll" "$tracing/trace"
+}
+
+# The cpuset comes during one session, and before the next.
+case_worker_avoids_a_cpuset() {
+	start account
+	isolate_cpu_0
+	trace_on timer:timer_expire_entry
+	await "the idle session's timer to move" has_polled_on 1
+	worker_is_on 1
+	finish
+	start account
+	worker_is_on 1
+	finish
+	start account deferred_cpus=0
+	worker_is_on 0
 	finish
 }
 
