@@ -4,8 +4,9 @@
 #define DFR_ARCH_GENERIC_H
 
 #include <linux/mm.h>
-#include <linux/stacktrace.h>
 #include <linux/uaccess.h>
+
+#include "generic_unwind.h"
 
 static inline bool dfr_arch_mm_loaded(struct mm_struct *mm)
 {
@@ -32,31 +33,6 @@ static inline bool dfr_arch_cycles_trusted(void)
 static inline u64 dfr_arch_cycles(void)
 {
 	return get_cycles();
-}
-
-static inline void dfr_arch_unwind_init(void)
-{
-}
-
-/*
- * The exported unwinder starts from here, so skip to the probed code's frame.
- */
-static __always_inline unsigned int
-dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
-		unsigned int *on_first_stack)
-{
-	unsigned long pcs[64];
-	unsigned int count = stack_trace_save(pcs, ARRAY_SIZE(pcs), 0);
-	unsigned int first = 0;
-
-	while (regs && first < count && pcs[first] != instruction_pointer(regs))
-		first++;
-	if (first == count)
-		first = 0;
-	count = min(count - first, most);
-	memcpy(to, pcs + first, count * sizeof(*pcs));
-	*on_first_stack = count;
-	return count;
 }
 
 static inline bool dfr_arch_is_kernel_text(unsigned long address)

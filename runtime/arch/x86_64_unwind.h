@@ -203,13 +203,46 @@ static __always_inline union dfr_step dfr_take_step(struct unwind_state *state,
 #define dfr_step_address(state, step) unwind_get_return_address(state)
 #endif
 
+#define DFR_ARCH_FRAME_POINTERS IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER)
+
+/*
+ * Whether a function that has run these bytes from its start has no frame yet.
+ * Before it makes one come endbr64, or the no-op that seals it, and ftrace's call.
+ */
+static inline bool dfr_arch_before_frame(const u8 *code, size_t length)
+{
+	static const u8 no_call[] = { 0x0f, 0x1f, 0x44, 0x00, 0x00 };
+
+	if (IS_ENABLED(CONFIG_X86_KERNEL_IBT) && length % 5 == 4 &&
+	    (*code == 0xf3 || *code == 0x66 || *code == 0x0f)) {
+		code += 4;
+		length -= 4;
+	}
+	return !length || (length == sizeof(no_call) &&
+			   (*code == 0xe8 || !memcmp(code, no_call, length)));
+}
+
+/*
+ * Until a function has a frame, bp is its caller's, and a walk from there would
+ * leave that caller out.  The kernel allows for this after a call to address 0.
+ */
+static noinline __maybe_unused void
+dfr_start_before_frame(struct unwind_state *state, const struct pt_regs *regs)
+{
+	struct pt_regs null_call = { .sp = regs->sp,
+				     .bp = regs->bp,
+				     .cs = __KERNEL_CS };
+
+	unwind_start(state, current, &null_call, NULL);
+}
+
 /*
  * Stores up to most return addresses, from regs or else from here, and returns
- * how many.  to need not be aligned.
+ * how many.  to need not be aligned.  before_frame is of the place that regs has.
  */
 static __always_inline unsigned int
-dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
-		unsigned int *on_first_stack)
+dfr_arch_unwind(struct pt_regs *regs, bool before_frame, u8 *to,
+		unsigned int most, unsigned int *on_first_stack)
 {
 	struct unwind_state state;
 	unsigned long *first_stack;
@@ -220,7 +253,10 @@ dfr_arch_unwind(struct pt_regs *regs, u8 *to, unsigned int most,
 	*on_first_stack = 0;
 	if (regs)
 		memcpy(to + sizeof(pc) * count++, &regs->ip, sizeof(pc));
-	unwind_start(&state, current, regs, NULL);
+	if (DFR_ARCH_FRAME_POINTERS && before_frame)
+		dfr_start_before_frame(&state, regs);
+	else
+		unwind_start(&state, current, regs, NULL);
 	first_stack = state.stack_info.begin;
 	for (step = dfr_step_of(&state); !unwind_done(&state) && count < most;
 	     step = dfr_take_step(&state, step)) {

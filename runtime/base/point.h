@@ -37,6 +37,8 @@ struct dfr_point {
 	unsigned long address;
 	struct kprobe *kprobe;
 	void (*at_call)(struct context *c); /* what ftrace runs for it */
+	void (*when_on)(struct context *c); /* see entry/kprobe_switch.c */
+	bool before_frame;		    /* see entry/prologue.c */
 	/* A return probe's; see capture/entry_values.h. */
 	bool system_call;
 	struct dfr_point *entry;

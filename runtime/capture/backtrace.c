@@ -28,8 +28,9 @@ static __always_inline void dfr_put_stack(struct context *c, u32 id)
 	if (c->probe_type == stp_probe_type_kretprobe && c->ips.krp.pi)
 		probe = get_kretprobe(c->ips.krp.pi);
 	stack->returning_from = probe ? (unsigned long)probe->kp.addr : 0;
-	stack->count = dfr_arch_unwind(c->kregs, (u8 *)(stack + 1),
-				       DFR_MAX_FRAMES, &on_first_stack);
+	stack->count = dfr_arch_unwind(c->kregs, frame->point->before_frame,
+				       (u8 *)(stack + 1), DFR_MAX_FRAMES,
+				       &on_first_stack);
 	stack->on_first_stack = on_first_stack;
 	dfr_tape_trim(frame, id, stack,
 		      sizeof(*stack) + stack->count * sizeof(long));

@@ -13,16 +13,22 @@
 #include "ftrace.c"
 #include "kretprobe.c"
 #include "order.c"
+#include "prologue.c"
 
 /* The stock code takes 1 to mean that a probe is to wait. */
 static int dfr_register_kprobe(struct kprobe *kprobe)
 {
+	struct dfr_point *point = dfr_point_of(dfr_kprobe_of(kprobe));
 	bool offered;
+	int rc;
 
-	if (dfr_point_of(dfr_kprobe_of(kprobe))->kind == DFR_ENTRY)
+	if (point->kind == DFR_ENTRY)
 		return 1;
 	offered = dfr_ftrace_offer(kprobe);
-	return dfr_registered(kprobe, offered, register_kprobe(kprobe));
+	rc = register_kprobe(kprobe);
+	if (!rc)
+		point->before_frame = dfr_is_before_frame(kprobe->addr);
+	return dfr_registered(kprobe, offered, rc);
 }
 
 /* The stock code would arm one that it finds disarmed without a reason. */

@@ -26,6 +26,7 @@
 #include "deferred/loss/kprobe_misses.c"
 #include "ftrace_hold.c"
 #include "kprobe.c"
+#include "kprobe_switch.c"
 
 #ifdef DFR_FTRACE_CALLS
 /* By address; on one address the newest comes first, as among kprobes. */
@@ -94,7 +95,9 @@ static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 
 	/* A call made during the start may return after it. */
 	if (state != STAP_SESSION_RUNNING && (state != STAP_SESSION_STARTING ||
-					      point->at_call == point->handler))
+					      point->when_on == point->handler))
+		return;
+	if (dfr_switch_is_off())
 		return;
 	if (cpu && dfr_called_by_us(cpu, stack)) {
 		local_inc(&cpu->accounts[point->index].own);
@@ -126,6 +129,8 @@ static notrace noinline void dfr_on_ftrace_each(unsigned long ip,
 	void *stack = __builtin_frame_address(0);
 	struct dfr_point *point;
 
+	if (unlikely(dfr_is_switch_writer(ip)))
+		dfr_mind_switch();
 	dfr_for_each_entry(point, ip)
 	{
 		struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
@@ -173,9 +178,10 @@ static void dfr_ftrace_begin(void)
 {
 	u32 bucket;
 
+	dfr_find_switch();
 	for (bucket = 0; bucket < ARRAY_SIZE(dfr_entries); bucket++)
 		dfr_bucket_changed(bucket);
-	dfr_ftrace_hold(dfr_on_ftrace);
+	dfr_ftrace_hold(dfr_on_ftrace, dfr_switch_writer);
 }
 
 static bool dfr_can_catch_return(const struct stap_kprobe_probe *stock)
@@ -196,8 +202,12 @@ static bool dfr_ftrace_offer(struct kprobe *kprobe)
 	    kprobe_disabled(kprobe) ||
 	    (stock->return_p && !dfr_can_catch_return(stock)))
 		return false;
+	/* While the switch is off, enable_kprobe() could not take the offer back. */
+	if (!dfr_find_switch() || dfr_switch_is_off())
+		return false;
 	point->kprobe = kprobe;
-	point->at_call = stock->return_p ? dfr_catch_return : point->handler;
+	dfr_set_call(point,
+		     stock->return_p ? dfr_catch_return : point->handler);
 	point->way = DFR_OFFERED;
 	kprobe->flags |= KPROBE_FLAG_DISABLED;
 	return true;
@@ -291,7 +301,8 @@ static void dfr_ftrace_settle(void)
 		if (point->way != DFR_OFFERED)
 			continue;
 		point->address = (unsigned long)registered->addr;
-		if (kprobe_ftrace(registered))
+		if (kprobe_ftrace(registered) &&
+		    !dfr_is_switch_writer(point->address))
 			dfr_add_entry(point);
 		else
 			dfr_ftrace_decline(point);
@@ -300,6 +311,9 @@ static void dfr_ftrace_settle(void)
 		if (dfr_point_of(kprobe)->way == DFR_BY_KPROBE)
 			dfr_ftrace_give_way(kprobe);
 	dfr_ftrace_adopt();
+	/* It may have moved before ftrace was watching. */
+	if (dfr_switch_is_off())
+		dfr_mind_switch();
 }
 #else
 #define dfr_ftrace_offer(kprobe) false
@@ -312,7 +326,7 @@ static void dfr_ftrace_settle(void)
 	dfr_for_each_registered(kprobe)
 		if (kprobe_ftrace(&kprobe->kprobe->u.kp) &&
 		    dfr_ftrace_state == DFR_FTRACE_UNTRIED)
-			dfr_ftrace_hold(NULL);
+			dfr_ftrace_hold(NULL, 0);
 }
 #endif
 

@@ -36,14 +36,18 @@ static noinline __used void dfr_ftrace_anchor(void)
 	barrier();
 }
 
-/* The callback may be NULL if nothing will be added to the filter. */
-static void dfr_ftrace_hold(ftrace_func_t callback)
+/*
+ * The filter starts with one function, or with none if first is zero.  The callback
+ * may be NULL if it will stay so.
+ */
+static void dfr_ftrace_hold(ftrace_func_t callback, unsigned long first)
 {
 	int rc;
 
 	dfr_ftrace_ops.func = callback ?: (ftrace_func_t)dfr_ftrace_anchor;
 	rc = ftrace_set_filter_ip(&dfr_ftrace_ops,
-				  (unsigned long)dfr_ftrace_anchor, 0, 0);
+				  first ?: (unsigned long)dfr_ftrace_anchor, 0,
+				  0);
 	rc = rc ?: register_ftrace_function(&dfr_ftrace_ops);
 	dfr_ftrace_state = rc ? DFR_FTRACE_REFUSED : DFR_FTRACE_HELD;
 	if (rc == -EBUSY)
@@ -61,7 +65,7 @@ static void dfr_ftrace_release(void)
 	dfr_ftrace_state = DFR_FTRACE_UNTRIED;
 }
 #else
-#define dfr_ftrace_hold(callback) ((void)0)
+#define dfr_ftrace_hold(callback, first) ((void)0)
 #define dfr_ftrace_release() ((void)0)
 #endif
 

@@ -121,6 +121,30 @@ case_ftrace_cannot_be_switched_off() {
 	expect "bodies" "$(figure ran)" == 10
 }
 
+KPROBES=/sys/kernel/debug/kprobes/enabled
+
+# The kernel's own kprobes tell what an inline probe would have seen.
+case_kprobes_can_be_switched_off() {
+	local first now
+
+	trap 'echo 1 >$KPROBES' EXIT
+	printf '%s vfs_fallocate\n' p:call r:back >"$tracing/kprobe_events"
+	for first in 1 0; do
+		trace_on kprobes:call kprobes:back
+		echo $first >$KPROBES
+		start stacks entries=1
+		for now in $first $((!first)) $first $((!first)) 1; do
+			echo "$now" >$KPROBES
+			hitgen send count=10 stream="$MARK"
+		done
+		finish
+		trace_off
+		expect "the kernel's returns" "$(grep -c ' back:' "$tracing/trace")" == 30
+		expect "returns" "$(figure calls)" == 30
+		expect "calls" "$(figure marks)" == "$(grep -c ' call:' "$tracing/trace")"
+	done
+}
+
 case_system_call_keeps_its_arguments() {
 	start stacks entries=1
 	hitgen send count=1 first=41 stream=7

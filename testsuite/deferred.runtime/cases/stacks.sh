@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # SPDX-License-Identifier: GPL-2.0-or-later
-# What waits for a body or a return: user stacks, and calls that sleep.
+# What waits for a body or a return: stacks, and calls that sleep.
 
 # With a target, SystemTap knows the mappings of that process tree alone.
 case_deep_user_stack_is_cut_and_counted() {
@@ -19,4 +19,26 @@ case_a_thousand_calls_sleep_at_once() {
 	nothing_lost
 	expect "returns" "$(figure returns)" == 1000
 	expect "returns with their own entry values" "$(figure same)" == 1000
+}
+
+# frames_in FUNCTION, of hitmod: how often each of its addresses was printed, the innermost first.
+frames_in() {
+	grep -F '[hitmod]' /proc/kallsyms | grep -vF '$' | sort | awk -v name="$1" '
+		NR == FNR { if (start && !end) end = "0x" $1; if ($3 == name) start = "0x" $1; next }
+		$1 "" > start && $1 "" < end && !count[$1]++ { order[n++] = $1 }
+		END { for (i = 0; i < n; i++) printf "%s%d", i ? " " : "", count[order[i]] }' - "$out"
+}
+
+# A return probe has changed the caller's address by then.
+case_kernel_stack_has_every_caller() {
+	local ftrace calls
+
+	for ftrace in 1 0; do
+		start stacks deferred_ftrace=$ftrace
+		hitmod task 0 deep 1 "$MARK" 80
+		finish
+		calls=$(frames_in descend)
+		[[ $calls == "1 80" ]] ||
+			fail "the calls from descend() are '$calls': $(head "$out")"
+	done
 }

@@ -7,9 +7,10 @@
  * makes COUNT hits, one after another, and returns after the last.  CONTEXT is
  * softirq, irq, nmi, or one of two on the writer's own CPU, which leave CPU
  * unused: task, and handler for that of a kprobe of ours.  POINT is kprobe, for
- * vfs_fallocate() as hitgen calls it, or one of two tracepoints that never fire
- * in an x86 guest: trace (powernv_throttle, or since Linux 6.16 the IOMMU's unmap)
- * and trace2 (cpu_frequency).
+ * vfs_fallocate() as hitgen calls it; deep, for the same from below WORK + 1 frames
+ * of descend(); or one of two tracepoints that never fire in an x86 guest:
+ * trace (powernv_throttle, or since Linux 6.16 the IOMMU's unmap) and
+ * trace2 (cpu_frequency).
  *
  * Reading the file names the functions that the interrupts since the last read
  * landed on in a kworker.  That is the kernel's own word on where bodies run,
@@ -62,12 +63,13 @@ enum context {
 enum point {
 	KPROBE,
 	TRACE,
-	TRACE2
+	TRACE2,
+	DEEP
 };
 
 static const char *const contexts[] = { "task", "handler", "softirq", "irq",
 					"nmi" };
-static const char *const points[] = { "kprobe", "trace", "trace2" };
+static const char *const points[] = { "kprobe", "trace", "trace2", "deep" };
 
 struct request {
 	int context, cpu, point, stream, work;
@@ -86,10 +88,20 @@ static atomic_t landing_count;
 static struct request *nmi_request;
 static DEFINE_MUTEX(nmi_lock);
 
+static struct file no_file;
+
+static noinline __attribute__((noipa)) void descend(struct request *request,
+						    int depth)
+{
+	if (depth)
+		descend(request, depth - 1);
+	else
+		vfs_fallocate(&no_file, request->stream, request->number, 0);
+	barrier(); /* or those calls would be jumps */
+}
+
 static void hit(struct request *request)
 {
-	static struct file no_file;
-
 	switch (request->point) {
 	case KPROBE:
 		vfs_fallocate(&no_file, request->stream, request->number,
@@ -102,6 +114,9 @@ static void hit(struct request *request)
 		break;
 	case TRACE2:
 		trace_cpu_frequency(request->number, request->work);
+		break;
+	case DEEP:
+		descend(request, request->work);
 		break;
 	}
 	smp_store_release(&request->done, true);
