@@ -99,13 +99,33 @@ case_commuting_bodies_get_helpers() {
 	fail "no helper ran a body in five sessions"
 }
 
+# share halves|bodies: of one CPU, in thousandths, as the session reports it.
+share() {
+	sed -En "s/^deferred: share of one CPU:.* $1 ([0-9]+)\.([0-9]).*/\1\2/p" "$err" |
+		sed -E 's/^0+(.)/\1/'
+}
+
+# Needs a guest whose clock counts instructions.  The sender rests between bursts, so
+# with no budget the worker would take most of the CPU.
 case_budget_sheds_and_counts() {
-	start_counted account deferred_budget=2
-	hitgen send count=60000 work=300 pause_every=500 cpu="$last_cpu"
+	local began took used
+
+	start_counted account deferred_budget=10
+	began=${EPOCHREALTIME/./}
+	hitgen send count=20000 work=3000 pause_every=100 pause_ms=5 cpu=0
+	: "$(</proc/systemtap/account/ran)"
+	used=$(worker_ms) took=$(((${EPOCHREALTIME/./} - began) / 1000))
 	finish
 	warned_of budget
-	balanced 60000 fallocate
+	balanced 20000 fallocate
 	expect "bodies" "$(figure ran)" == "$(account run fallocate)"
 	expect "losses told to the script" "$(figure gaps)" == "$(account lost)"
-	said '^deferred: share of one CPU: halves [0-9.]+%, bodies [0-9.]+%, over [0-9]+ ms$'
+	note "the worker ran for $used of $took ms; $(grep -o 'share of one.*' "$err")"
+	# It starts with 10 ms saved up, and is not charged for waking.
+	expect "the worker's time in ms" "$used" '<=' $((took * 11 / 100 + 10))
+	expect "the worker's time in ms" "$used" '>=' $((took * 8 / 100))
+	took=$(sed -En 's/^deferred: share of one CPU:.* over ([0-9]+) ms$/\1/p' "$err")
+	expect "the bodies' reported share" "$(share bodies)" '<=' $((1050 * used / took))
+	expect "the bodies' reported share" "$(share bodies)" '>=' $((850 * used / took))
+	expect "the reported shares" $(($(share halves) + $(share bodies))) '<=' $((100 + 10000 / took))
 }

@@ -40,15 +40,20 @@ case_raised_budget_is_bounded_too() {
 	ran_out_of_time
 }
 
-# In the long form they outlast both the limit and the kernel's patience.
+# Together they outlast the limit, and in the long form the kernel's patience too.
+# Reading "ran" waits for the bodies.
 case_long_bodies_in_a_row() {
-	local count
+	local limit count sent=0
 
-	count=$(by_form 4 800 40)
-	start account sorting=1
-	hitgen send stream="$SORT" count="$count" work=10 cpu=0 realtime=1
+	limit=$(by_form 200 4000 1000) count=$(by_form 100 8000 100)
+	start account sorting=1 deferred_maxtime_ms="$limit" \
+		deferred_drain_timeout_ms="$FOR_EVER"
+	while (($(worker_ms) < 3 * limit)); do
+		hitgen send stream="$SORT" count="$count" work=1 cpu=0 realtime=1
+		expect "bodies" "$(</proc/systemtap/account/ran)" == $((sent += count))
+	done
 	finish
-	expect "bodies" "$(figure ran)" == "$count"
+	expect "bodies" "$(figure ran)" == "$sent"
 }
 
 watchdog_events() {
