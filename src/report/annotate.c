@@ -25,7 +25,7 @@ void annotate(struct input *input, struct resolver *resolver, FILE *out)
 		fputc('\n', out);
 		/* An offset that lost its last digit is some other place. */
 		if (input->cut)
-			break;
+			continue;
 		mentions = resolve_line(resolver, input->line, input->length);
 		for (size_t i = 0; i < mentions->len; i++)
 			print_mention(mentions->pdata[i], indent,

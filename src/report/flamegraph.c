@@ -96,9 +96,12 @@ static char *repair(char *svg)
 	return svg;
 }
 
-static char *run_renderer(const char *renderer, const char *input)
+static char *run_renderer(const char *renderer, const char *title,
+			  const char *input)
 {
-	const char *argv[] = { renderer, "--hash", input, NULL };
+	const char *argv[] = {
+		renderer, "--hash", "--title", title, input, NULL
+	};
 	g_auto(GStrv) env = g_get_environ();
 	g_autoptr(GError) error = NULL;
 	g_autofree char *svg = NULL;
@@ -121,7 +124,8 @@ static char *run_renderer(const char *renderer, const char *input)
 	return repair(g_steal_pointer(&svg));
 }
 
-static char *render(const char *renderer, const GPtrArray *lines)
+static char *render(const char *renderer, const char *title,
+		    const GPtrArray *lines)
 {
 	g_autoptr(GString) text = disguise(lines);
 	g_autoptr(GError) error = NULL;
@@ -132,7 +136,7 @@ static char *render(const char *renderer, const GPtrArray *lines)
 	if (fd >= 0 &&
 	    g_file_set_contents_full(input, text->str, (gssize)text->len,
 				     G_FILE_SET_CONTENTS_NONE, 0600, &error))
-		svg = run_renderer(renderer, input);
+		svg = run_renderer(renderer, title, input);
 	else
 		warnx("%s; set TMPDIR to a folder with room", error->message);
 	if (fd >= 0) {
@@ -142,10 +146,10 @@ static char *render(const char *renderer, const GPtrArray *lines)
 	return svg;
 }
 
-bool flamegraph_write(const char *renderer, const GPtrArray *lines,
-		      const char *path)
+bool flamegraph_write(const char *renderer, const char *title,
+		      const GPtrArray *lines, const char *path)
 {
-	g_autofree char *svg = render(renderer, lines);
+	g_autofree char *svg = render(renderer, title, lines);
 	bool written = false;
 	FILE *out;
 

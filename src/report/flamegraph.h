@@ -10,7 +10,7 @@
 char *flamegraph_renderer(void);
 
 /* lines are fold()'s; "-" is the standard output.  Reports a failure. */
-bool flamegraph_write(const char *renderer, const GPtrArray *lines,
-		      const char *path);
+bool flamegraph_write(const char *renderer, const char *title,
+		      const GPtrArray *lines, const char *path);
 
 #endif

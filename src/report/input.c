@@ -2,64 +2,84 @@
 #include "input.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "packets.h"
 #include "stream.h"
+
+bool input_open(struct input *input, const char *path, bool wants_printed)
+{
+	struct source *source = source_open(path);
+
+	if (source)
+		*input = (struct input){
+			.name = source->name,
+			.source = source,
+			.wants_printed = wants_printed,
+			.output = g_string_new(NULL),
+		};
+	return source;
+}
+
+struct stream *input_stream(struct input *input)
+{
+	struct source *source = input->source;
+
+	if (input->stream || !source->has_stream)
+		return input->stream;
+	if (source->offset)
+		warnx("%s: warning: a binary stream starts at byte %" PRIu64
+		      "; the bytes before it were read as text",
+		      input->name, source->offset);
+	input->stream = stream_new(source->rest, input->name, source->offset);
+	return input->stream;
+}
 
 static ssize_t read_printed(void *cookie, char *buffer, size_t size)
 {
 	struct input *input = cookie;
 
-	while (!input->printed || input->position == input->printed->len) {
-		if (!stream_next(input->events))
+	while (!input->of_event || input->position == input->of_event->len) {
+		if (!stream_next(input->stream))
 			return 0;
-		input->printed = stream_text(input->events);
+		input->of_event = stream_text(input->stream);
 		input->position = 0;
 	}
-	size = MIN(size, input->printed->len - input->position);
-	memcpy(buffer, input->printed->str + input->position, size);
+	size = MIN(size, input->of_event->len - input->position);
+	memcpy(buffer, input->of_event->str + input->position, size);
 	input->position += size;
 	return (ssize_t)size;
 }
 
-bool input_open(struct input *input, const char *path)
+static ssize_t read_line(struct input *input)
 {
-	bool standard = !strcmp(path, "-");
+	ssize_t length = getline(&input->raw, &input->capacity,
+				 input->printed ?: input->source->text);
 
-	*input = (struct input){
-		.name = standard ? "<stdin>" : path,
-		.file = standard ? stdin : fopen(path, "re"),
-	};
-	input->stream = input->file;
-	if (input->file && is_stream(input->file)) {
-		input->events = stream_new(input->file, input->name);
-		input->stream = fopencookie(
-			input, "r",
-			(cookie_io_functions_t){ .read = read_printed });
-	}
-	if (!input->stream)
-		warn("cannot open %s", path);
-	return input->stream;
+	if (length > 0 || input->printed || !input->wants_printed ||
+	    !input_stream(input))
+		return length;
+	input->printed = fopencookie(
+		input, "r", (cookie_io_functions_t){ .read = read_printed });
+	return read_line(input);
 }
 
 bool input_next(struct input *input)
 {
-	ssize_t length = getline(&input->line, &input->capacity, input->stream);
+	ssize_t length = read_line(input);
 
-	if (length <= 0) {
-		input->failed = !feof(input->stream);
-		if (input->failed)
-			warn("cannot read %s", input->name);
+	input->failed |= input->source->failed;
+	if (length <= 0)
 		return false;
-	}
+	input->line = input->raw;
 	input->number++;
 	input->cut = input->line[length - 1] != '\n';
 	if (input->cut)
 		input_warn(input, "the file is cut off in mid-line");
 	else
 		length--;
+	input->losses.incomplete |= input->cut;
 	/* A log taken from a terminal or a serial line has CRLF. */
 	if (length && input->line[length - 1] == '\r')
 		length--;
@@ -68,11 +88,49 @@ bool input_next(struct input *input)
 	return true;
 }
 
-size_t input_match(const struct input *input, GRegex *const *patterns,
-		   size_t count, GMatchInfo **match)
+bool input_next_output(struct input *input)
+{
+	g_string_truncate(input->output, 0);
+	do {
+		if (!input_next(input))
+			return false;
+		if (input->number == 1 && input->cut &&
+		    strchr(input->line, '\r')) {
+			warnx("%s ends its lines with CR alone; convert it with tr '\\r' '\\n'",
+			      input->name);
+			input->failed = true;
+			return false;
+		}
+	} while (!sift_line(input->line, input->length, input->output,
+			    &input->losses));
+	input->line = input->output->str;
+	input->length = input->output->len;
+	return true;
+}
+
+const struct losses *input_losses(struct input *input)
+{
+	struct losses *losses = &input->losses;
+	uint64_t total;
+
+	if (input->stream) {
+		losses->told[BY_STREAM] = stream_lost(input->stream);
+		losses->incomplete |= !stream_is_whole(input->stream);
+	}
+	total = losses_total(losses);
+	if (total > losses->told[BY_STREAM])
+		warnx("%s: warning: %" PRIu64
+		      " %s lost while it was recorded, so this report is incomplete",
+		      input->name, total, total == 1 ? "hit was" : "hits were");
+	return losses;
+}
+
+size_t input_match(struct input *input, GRegex *const *patterns, size_t count,
+		   GMatchInfo **match)
 {
 	size_t i;
 
+	input->length = strlen(g_strchomp(input->line));
 	for (i = 0; i < count; i++) {
 		if (g_regex_match_full(patterns[i], input->line,
 				       (gssize)input->length, 0, 0, match,
@@ -96,10 +154,14 @@ void input_warn(const struct input *input, const char *format, ...)
 
 bool input_close(struct input *input)
 {
-	if (input->events)
-		fclose(input->stream);
-	if (input->file != stdin)
-		fclose(input->file);
-	free(input->line);
-	return !input->events || stream_free(input->events);
+	bool sound = !input->failed && !input->source->failed;
+
+	if (input->printed)
+		fclose(input->printed);
+	if (input->stream)
+		sound &= stream_free(input->stream);
+	source_close(input->source);
+	free(input->raw);
+	g_string_free(input->output, true);
+	return sound;
 }

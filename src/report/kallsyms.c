@@ -56,7 +56,7 @@ struct kallsyms *kallsyms_read(const char *path)
 	struct kallsyms *table;
 	struct input input;
 
-	if (!input_open(&input, path))
+	if (!input_open(&input, path, false))
 		return NULL;
 	table = g_new0(struct kallsyms, 1);
 	table->symbols = g_array_new(false, false, sizeof(struct kallsym));

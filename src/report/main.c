@@ -164,7 +164,8 @@ static bool report_stacks(struct input *input, struct programs *programs,
 		.programs = programs,
 	};
 	g_autoptr(GPtrArray) lines = NULL;
-	g_autofree char *renderer = NULL;
+	g_autofree char *renderer = NULL, *title = NULL;
+	const struct losses *losses;
 
 	/* Look first: a pipe can be read only once. */
 	if (options.flamegraph) {
@@ -175,10 +176,52 @@ static bool report_stacks(struct input *input, struct programs *programs,
 	lines = fold(input, &how);
 	if (!lines)
 		return false;
+	losses = input_losses(input);
+	if (losses_total(losses))
+		title = g_strdup_printf(
+			"Lost hits, missing from this graph: %" G_GUINT64_FORMAT,
+			losses_total(losses));
+	else
+		title = g_strdup(
+			losses->incomplete ?
+				"Part of the recording may be missing" :
+				"Flame Graph");
 	for (size_t i = 0; options.folded && i < lines->len; i++)
 		puts(lines->pdata[i]);
 	return !renderer ||
-	       flamegraph_write(renderer, lines, options.flamegraph);
+	       flamegraph_write(renderer, title, lines, options.flamegraph);
+}
+
+static bool report_timeline(struct input *input, struct resolver *resolver)
+{
+	struct trace_file file;
+
+	begin_trace(&file, stdout);
+	write_trace_events(input, resolver, &file);
+	if (input_stream(input))
+		write_timeline(input->stream, &file);
+	end_trace(&file);
+	if (!file.events && !input->stream && !input->failed)
+		warnx("%s holds no outlier from wakeup-latency.stp, and no binary stream; lower its -G threshold_us, or record with --deferred-format=binary",
+		      input->name);
+	return file.events;
+}
+
+static bool report_text(struct input *input, struct resolver *resolver)
+{
+	struct stream *stream;
+
+	annotate(input, resolver, stdout);
+	stream = input_stream(input);
+	while (stream && !ferror(stdout) && stream_next(stream)) {
+		const GString *text = stream_text(stream);
+
+		fwrite_unlocked(text->str, 1, text->len, stdout);
+		/* The next packet of a live stream may be long in coming. */
+		if (!stream_is_ahead(stream))
+			fflush(stdout);
+	}
+	return true;
 }
 
 static bool report_lines(struct input *input, struct library *library,
@@ -187,13 +230,11 @@ static bool report_lines(struct input *input, struct library *library,
 {
 	struct resolver *resolver =
 		resolver_new(library, programs, kallsyms, options.exact);
+	bool done = options.json ? report_timeline(input, resolver) :
+				   report_text(input, resolver);
 
-	if (options.json)
-		write_trace_events(input, resolver, stdout);
-	else
-		annotate(input, resolver, stdout);
 	resolver_finish(resolver);
-	return !input->failed;
+	return done;
 }
 
 static void report_serial_event(const struct serial_event *event, void *capture)
@@ -212,27 +253,12 @@ static bool report_serial(struct input *input)
 	       (!options.pcapng || capture_finish(&capture));
 }
 
-static bool report_stream(struct stream *stream)
+static bool report_ctf(struct input *input)
 {
-	if (options.ctf)
-		return write_ctf(stream, options.ctf);
-	if (options.json) {
-		write_timeline(stream, stdout);
-		return true;
-	}
-	while (!ferror(stdout) && stream_next(stream)) {
-		const GString *text = stream_text(stream);
-
-		fwrite_unlocked(text->str, 1, text->len, stdout);
-		/* The next packet of a live stream may be long in coming. */
-		if (!stream_is_ahead(stream))
-			fflush(stdout);
-	}
-	return true;
-}
-
-static bool refuse_text(const struct input *input)
-{
+	while (input_next(input))
+		;
+	if (input_stream(input))
+		return write_ctf(input->stream, options.ctf);
 	warnx("%s is not a binary stream, which --ctf needs; record with --deferred-format=binary",
 	      input->name);
 	return false;
@@ -255,19 +281,20 @@ static bool came_from(const struct guest *guest, const struct library *library)
 static bool report(struct library *library, struct programs *programs,
 		   const struct kallsyms *kallsyms)
 {
+	bool serial = options.serial || options.pcapng;
+	bool stacks = options.folded || options.flamegraph;
 	struct input input;
 	bool done;
 
-	if (!input_open(&input, options.files ? options.files[0] : "-"))
+	if (!input_open(&input, options.files ? options.files[0] : "-",
+			serial || stacks))
 		return false;
-	if (options.serial || options.pcapng)
+	if (serial)
 		done = report_serial(&input);
-	else if (options.folded || options.flamegraph)
+	else if (stacks)
 		done = report_stacks(&input, programs, kallsyms);
-	else if (input.events)
-		done = report_stream(input.events);
 	else if (options.ctf)
-		done = refuse_text(&input);
+		done = report_ctf(&input);
 	else
 		done = report_lines(&input, library, programs, kallsyms);
 	done &= input_close(&input);

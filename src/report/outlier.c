@@ -235,7 +235,7 @@ void read_outliers(struct input *input, const struct outlier_reader *reader)
 	for (size_t i = 0; i < LINE_KINDS; i++)
 		patterns[i] = g_regex_new(grammar[i], G_REGEX_RAW, 0, NULL);
 
-	while (input_next(input) && !input->cut) {
+	while (input_next_output(input) && !input->cut) {
 		g_autoptr(GMatchInfo) match = NULL;
 		enum line kind =
 			input_match(input, patterns, LINE_KINDS, &match);

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* The first byte is this plus the version.  No UTF-8 text holds such a byte. */
-#define VERSION_BASE 0xf8
 #define VERSION 1
 #define MAGIC "DR"
 #define MAX_COMPLAINTS 10
@@ -20,22 +18,10 @@ enum header_field {
 	AT_CHECKSUM = 12,
 };
 
-bool is_stream(FILE *file)
+bool may_start_packet(const uint8_t *bytes, size_t length)
 {
-	int bytes[3], count = 1;
-	bool stream;
-
-	bytes[0] = getc(file);
-	stream = bytes[0] > VERSION_BASE;
-	for (; stream && count < 3; count++) {
-		bytes[count] = getc(file);
-		stream =
-			bytes[count] == EOF || bytes[count] == MAGIC[count - 1];
-	}
-	/* glibc takes back any number of bytes. */
-	while (count--)
-		ungetc(bytes[count], file);
-	return stream;
+	return bytes[0] > VERSION_BASE &&
+	       !memcmp(bytes + AT_MAGIC, MAGIC, MIN(length - 1, strlen(MAGIC)));
 }
 
 static uint32_t little_endian(const uint8_t *bytes, size_t width)
@@ -91,27 +77,33 @@ static void drop(struct packets *p, size_t count)
 	p->offset += count;
 }
 
-static bool is_header(const uint8_t *bytes)
+size_t packet_size(const uint8_t *header)
 {
 	uint8_t sum = 0;
 
-	if (bytes[0] <= VERSION_BASE || memcmp(bytes + AT_MAGIC, MAGIC, 2) != 0)
-		return false;
+	if (!may_start_packet(header, PACKET_HEADER))
+		return 0;
 	for (size_t i = 0; i < PACKET_HEADER; i++)
-		sum += bytes[i];
-	return !sum;
+		sum += header[i];
+	return sum ? 0 : PACKET_HEADER + little_endian(header + AT_LENGTH, 2);
+}
+
+bool is_sound_packet(const uint8_t *packet)
+{
+	return packet_checksum(packet + PACKET_HEADER,
+			       little_endian(packet + AT_LENGTH, 2)) ==
+	       little_endian(packet + AT_CHECKSUM, 4);
 }
 
 /* Whether a packet starts the window.  It sets p->cut if the file ends in it. */
 static bool has_packet(struct packets *p)
 {
-	if (p->window[0] != VERSION_BASE + VERSION || !is_header(p->window))
+	if (p->window[0] != VERSION_BASE + VERSION || !packet_size(p->window))
 		return false;
 	p->length = little_endian(p->window + AT_LENGTH, 2);
 	p->payload = p->window + PACKET_HEADER;
 	if (fill(p, PACKET_HEADER + p->length))
-		return packet_checksum(p->payload, p->length) ==
-		       little_endian(p->window + AT_CHECKSUM, 4);
+		return is_sound_packet(p->window);
 	p->length = p->have - PACKET_HEADER;
 	p->cut = true;
 	return true;
@@ -144,6 +136,19 @@ static void report_damage(struct packets *p, uint64_t from)
 	memset(p->serials, 0, sizeof(p->serials));
 }
 
+/* After the first packet, such a header is more likely to be damage. */
+static bool is_later_version(struct packets *p)
+{
+	if (p->begun || p->window[0] == VERSION_BASE + VERSION ||
+	    !packet_size(p->window))
+		return false;
+	packets_complain(
+		p,
+		"this stream has version %d, and this program reads %d; use a newer stap-deferred-report",
+		p->window[0] - VERSION_BASE, VERSION);
+	return true;
+}
+
 bool packets_next(struct packets *p)
 {
 	uint64_t from;
@@ -151,27 +156,22 @@ bool packets_next(struct packets *p)
 	drop(p, p->taken);
 	p->taken = 0;
 	from = p->offset;
-	if (!from && fill(p, PACKET_HEADER) && is_header(p->window) &&
-	    p->window[0] != VERSION_BASE + VERSION) {
-		packets_complain(
-			p,
-			"this stream has version %d, and this program reads %d; use a newer stap-deferred-report",
-			p->window[0] - VERSION_BASE, VERSION);
-		return false;
-	}
 	while (fill(p, PACKET_HEADER)) {
-		const uint8_t *next;
+		size_t next = 1;
 
+		if (is_later_version(p))
+			return false;
 		if (has_packet(p)) {
 			report_damage(p, from);
 			p->source = little_endian(p->window + AT_SOURCE, 2);
 			p->taken = PACKET_HEADER + p->length;
+			p->begun = true;
 			check_serial(p);
 			return true;
 		}
-		next = memchr(p->window + 1, VERSION_BASE + VERSION,
-			      p->have - 1);
-		drop(p, next ? (size_t)(next - p->window) : p->have);
+		while (next < p->have && p->window[next] <= VERSION_BASE)
+			next++;
+		drop(p, next);
 	}
 	p->cut |= p->have && p->offset == from;
 	if (p->offset != from)

@@ -9,11 +9,15 @@
 #include <stdio.h>
 
 #define PACKET_HEADER 16
+#define MAX_PACKET (PACKET_HEADER + UINT16_MAX)
+/* The first byte is this plus the version.  No UTF-8 text holds such a byte. */
+#define VERSION_BASE 0xf8
 
 struct packets {
 	const char *name;
 	FILE *file;
 	bool failed; /* something is missing or wrong, and was reported */
+	bool begun;  /* a packet has been found */
 	bool cut;    /* the file ended inside a packet */
 	unsigned int complaints;
 
@@ -24,13 +28,16 @@ struct packets {
 
 	uint64_t offset; /* in the file, of the window */
 	size_t have, taken;
-	uint8_t window[PACKET_HEADER + UINT16_MAX];
+	uint8_t window[MAX_PACKET];
 	uint32_t
 		serials[UINT16_MAX + 1]; /* the last, by source; 0 if unknown */
 };
 
-/* Whether the file starts as a stream of any version does.  It consumes nothing. */
-bool is_stream(FILE *file);
+/* Whether the bytes, as far as they go, start as a packet of any version does. */
+bool may_start_packet(const uint8_t *bytes, size_t length);
+/* With its header; 0 if that is no header. */
+size_t packet_size(const uint8_t *header);
+bool is_sound_packet(const uint8_t *packet);
 
 /* The last packet of a cut file is given as far as it goes, unchecked. */
 bool packets_next(struct packets *packets);

@@ -64,7 +64,8 @@ struct reader {
 	unsigned int default_port;
 	GQueue runs; /* those still open, oldest first */
 	int64_t epoch, now;
-	bool recognised, amba;
+	uint64_t lost; /* as the trace has told */
+	bool recognised, has_accesses, amba;
 };
 
 static struct serial_event event_now(const struct reader *reader,
@@ -337,6 +338,27 @@ static struct port *port_field(struct reader *reader, const GMatchInfo *match,
 					   number % SERIAL_PORTS];
 }
 
+static void tell_loss(struct reader *reader, const char *text)
+{
+	tell(reader,
+	     event_now(reader, &reader->ports[reader->default_port],
+		       SERIAL_LOST),
+	     text, NULL);
+	for (size_t i = 0; i < SERIAL_PORTS; i++)
+		reader->ports[i].lsr = -1;
+}
+
+static void tell_other_losses(struct reader *reader)
+{
+	uint64_t lost = losses_total(input_losses(reader->input));
+	g_autofree char *text = g_strdup_printf(
+		"hits lost at some point before this: %" G_GUINT64_FORMAT,
+		lost - reader->lost);
+
+	if (lost > reader->lost)
+		tell_loss(reader, text);
+}
+
 static void take_line(struct reader *reader, enum line kind,
 		      const GMatchInfo *match)
 {
@@ -346,6 +368,7 @@ static void take_line(struct reader *reader, enum line kind,
 	reader->recognised = true;
 	switch (kind) {
 	case ACCESS:
+		reader->has_accesses = true;
 		reader->now = time_field(match);
 		take_access(reader, port_field(reader, match, 3), text,
 			    number_field(match, 5, 16));
@@ -367,12 +390,9 @@ static void take_line(struct reader *reader, enum line kind,
 		reader->epoch = time_field(match);
 		break;
 	case LOSS:
-		tell(reader,
-		     event_now(reader, &reader->ports[reader->default_port],
-			       SERIAL_LOST),
-		     text, NULL);
-		for (size_t i = 0; i < SERIAL_PORTS; i++)
-			reader->ports[i].lsr = -1;
+		if (strstr(text, " lost"))
+			reader->lost += g_ascii_strtoull(text, NULL, 10);
+		tell_loss(reader, text);
 		break;
 	default:
 		input_warn(
@@ -396,7 +416,7 @@ static void read_lines(struct reader *reader)
 
 	for (size_t i = 0; i < LINE_KINDS; i++)
 		patterns[i] = g_regex_new(grammar[i], G_REGEX_RAW, 0, NULL);
-	while (input_next(input) && !input->cut) {
+	while (input_next_output(input) && !input->cut) {
 		g_autoptr(GMatchInfo) match = NULL;
 		enum line kind =
 			input_match(input, patterns, LINE_KINDS, &match);
@@ -404,8 +424,7 @@ static void read_lines(struct reader *reader)
 		if (kind != LINE_KINDS &&
 		    (kind != ACCESS || fits_chip(reader, match)))
 			take_line(reader, kind, match);
-		else if (reader->recognised && input->length &&
-			 !g_str_has_prefix(input->line, "WARNING: "))
+		else if (reader->recognised && input->length)
 			input_warn(input, "skipped a damaged line");
 	}
 	for (size_t i = 0; i < LINE_KINDS; i++)
@@ -424,6 +443,8 @@ bool read_serial(struct input *input, serial_fn *take, void *data)
 						  .lsr = -1 };
 	read_lines(reader);
 	end_runs(reader, NULL);
+	if (reader->has_accesses)
+		tell_other_losses(reader);
 	for (size_t i = 0; i < SERIAL_PORTS; i++) {
 		g_free(reader->ports[i].settings);
 		g_queue_clear_full(&reader->ports[i].recent, g_free);
@@ -432,5 +453,8 @@ bool read_serial(struct input *input, serial_fn *take, void *data)
 	if (!reader->recognised && !input->failed)
 		warnx("%s is not the output of uart-trace.stp, as plain text",
 		      input->name);
-	return reader->recognised && !input->failed;
+	else if (!reader->has_accesses && !input->failed)
+		warnx("%s holds no access to a port; check -G port, and that the port was in use",
+		      input->name);
+	return reader->has_accesses && !input->failed;
 }

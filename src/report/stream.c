@@ -38,7 +38,7 @@ struct stream {
 	GString *text;
 	uint64_t lost;
 	bool ended; /* the session's last packet has come */
-	bool done;
+	bool done, has_events;
 
 	/* What holds until the end of the packet. */
 	const uint8_t *at, *end;
@@ -278,7 +278,7 @@ static bool next_packet(struct stream *s)
 
 static void conclude(struct stream *s)
 {
-	const struct packets *p = &s->packets;
+	struct packets *p = &s->packets;
 
 	s->done = true;
 	if (s->lost)
@@ -289,14 +289,21 @@ static void conclude(struct stream *s)
 		warnx("%s: warning: the stream is cut off at byte %" PRIu64
 		      ", before the session's end; every whole event up to there was read",
 		      p->name, p->offset + p->have);
+	if (!s->has_events && !p->failed && s->ended)
+		packets_complain(
+			p,
+			"the stream holds no event; check that the script prints, and that its probes fired");
+	p->failed |= !s->has_events;
 }
 
 const struct event *stream_next(struct stream *s)
 {
 	while (!s->done) {
 		if (!s->bad && s->at != s->end) {
-			if (read_item(s) && !s->bad)
-				return &s->event;
+			if (!read_item(s) || s->bad)
+				continue;
+			s->has_events = true;
+			return &s->event;
 		} else if (!next_packet(s)) {
 			conclude(s);
 		}
@@ -323,12 +330,23 @@ bool stream_is_ahead(const struct stream *s)
 	return s->at != s->end;
 }
 
-struct stream *stream_new(FILE *file, const char *name)
+uint64_t stream_lost(const struct stream *s)
+{
+	return s->lost;
+}
+
+bool stream_is_whole(const struct stream *s)
+{
+	return s->ended && !s->packets.cut && !s->packets.failed;
+}
+
+struct stream *stream_new(FILE *file, const char *name, uint64_t offset)
 {
 	struct stream *s = g_new0(struct stream, 1);
 
 	s->packets.file = file;
 	s->packets.name = name;
+	s->packets.offset = offset;
 	s->text = g_string_new(NULL);
 	s->strings = g_array_new(false, false, sizeof(struct value));
 	return s;

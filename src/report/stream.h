@@ -38,15 +38,18 @@ struct event {
 
 struct stream;
 
-/* Both arguments must outlive the result. */
-struct stream *stream_new(FILE *file, const char *name);
+/* The file and its name must outlive the result.  offset bytes have been read. */
+struct stream *stream_new(FILE *file, const char *name, uint64_t offset);
 /* NULL at the end, once what was lost, cut or damaged has been reported. */
 const struct event *stream_next(struct stream *stream);
 /* What the script would have printed for the current event. */
 const GString *stream_text(struct stream *stream);
 /* True if the next event has been read from the file already. */
 bool stream_is_ahead(const struct stream *stream);
-/* False if the stream was damaged. */
+/* Once it has ended: the hits that it says were lost, and whether it is all there. */
+uint64_t stream_lost(const struct stream *stream);
+bool stream_is_whole(const struct stream *stream);
+/* False if the stream was damaged, or had no event. */
 bool stream_free(struct stream *stream);
 
 #endif

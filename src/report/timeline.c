@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "trace_json.h"
-
 /* These keep the memory flat.  Beyond them, the oldest entries get no slice. */
 #define MAX_DEPTH 64
 #define MAX_THREADS 16384
@@ -30,7 +28,7 @@ struct thread {
 
 struct timeline {
 	struct stream *stream;
-	struct trace_file file;
+	struct trace_file *file;
 	GHashTable *threads; /* by track.tid */
 	unsigned long losses;
 };
@@ -86,7 +84,7 @@ static struct thread *thread_of(struct timeline *t, const struct event *event)
 	thread->name = g_strdup(name);
 	leads = track.pid == track.tid ||
 		!g_hash_table_contains(t->threads, &track.pid);
-	write_names(&t->file, track, !own ? "CPUs" : leads ? name : NULL, name);
+	write_names(t->file, track, !own ? "CPUs" : leads ? name : NULL, name);
 	return thread;
 }
 
@@ -123,6 +121,8 @@ static void set_arguments(json_object *args, const struct event *event)
 			g_snprintf(hex, sizeof(hex), "0x%" PRIx64,
 				   (uint64_t)value->number);
 			set_text(args, class->names[i], hex);
+		} else if (strchr("uo", class->format.letters[i])) {
+			set_unsigned(args, class->names[i], value->number);
 		} else {
 			set_number(args, class->names[i], value->number);
 		}
@@ -150,7 +150,7 @@ static void leave(struct timeline *t, struct thread *thread, struct call call,
 				  MIN(thread->calls[i].time, call.time),
 				  call.time, &args);
 		set_arguments(args, event);
-		write_event(&t->file, slice);
+		write_event(t->file, slice);
 		thread->depth = i;
 		return;
 	}
@@ -189,7 +189,7 @@ static void write_print(struct timeline *t, const struct event *event)
 	set_string(args, "as printed",
 		   &(struct value){ .text = text->str, .length = text->len });
 	set_number(args, "on CPU", event->cpu);
-	write_event(&t->file, mark);
+	write_event(t->file, mark);
 	if (class->phase)
 		pair_up(t, event);
 }
@@ -199,7 +199,7 @@ static void write_text(struct timeline *t, const struct event *event)
 	json_object *args, *mark = new_mark(t, event, "print", "text", &args);
 
 	set_string(args, "as printed", &event->values[0]);
-	write_event(&t->file, mark);
+	write_event(t->file, mark);
 }
 
 static void write_loss(struct timeline *t, const struct event *event)
@@ -209,11 +209,11 @@ static void write_loss(struct timeline *t, const struct event *event)
 		g_strdup_printf("%" PRIu64 " hits lost", loss->count);
 	json_object *args, *mark = new_mark(t, event, "loss", name, &args);
 
-	set_number(args, "count", (int64_t)loss->count);
+	set_unsigned(args, "count", loss->count);
 	set_string(args, "cause", &loss->cause);
 	set_string(args, "probe", &loss->probe);
 	set_time(args, "over us", time_of(loss->duration));
-	write_event(&t->file, mark);
+	write_event(t->file, mark);
 	t->losses++;
 }
 
@@ -225,19 +225,20 @@ static void write_clock(struct timeline *t, const struct event *event)
 					     "wall_clock", &args);
 
 	set_text(args, "ns since 1970 at time 0", offset);
-	write_event(&t->file, note);
+	write_event(t->file, note);
 }
 
-void write_timeline(struct stream *stream, FILE *out)
+void write_timeline(struct stream *stream, struct trace_file *file)
 {
 	g_autoptr(GHashTable) threads = g_hash_table_new_full(
 		g_int64_hash, g_int64_equal, NULL, thread_free);
-	struct timeline t = { .stream = stream, .threads = threads };
+	struct timeline t = { stream, file, threads, 0 };
 	const struct event *event;
 
-	begin_trace(&t.file, out);
-	while (!ferror(out) && (event = stream_next(stream))) {
-		if (!t.file.events)
+	for (bool first = true;
+	     !ferror(file->out) && (event = stream_next(stream));
+	     first = false) {
+		if (first)
 			write_clock(&t, event);
 		if (event->kind == EVENT_PRINT)
 			write_print(&t, event);
@@ -246,5 +247,4 @@ void write_timeline(struct stream *stream, FILE *out)
 		else
 			write_loss(&t, event);
 	}
-	end_trace(&t.file);
 }

@@ -4,7 +4,8 @@
 #define REPORT_TIMELINE_H
 
 #include "stream.h"
+#include "trace_json.h"
 
-void write_timeline(struct stream *stream, FILE *out);
+void write_timeline(struct stream *stream, struct trace_file *file);
 
 #endif

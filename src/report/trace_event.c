@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "trace_event.h"
 
-#include <err.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "outlier.h"
-#include "trace_json.h"
 
 /* How many outliers are remembered, for overlaps and for what follows them. */
 #define HISTORY 256
@@ -24,7 +22,7 @@ struct past_outlier {
  */
 struct writer {
 	struct resolver *resolver;
-	struct trace_file file;
+	struct trace_file *file;
 	GHashTable *tracks; /* the thread ids that have been given a name */
 	unsigned long outliers;
 	struct past_outlier past[HISTORY];
@@ -34,7 +32,7 @@ static void name_track(struct writer *writer, struct track track,
 		       const char *process, const char *thread)
 {
 	if (g_hash_table_add(writer->tracks, GINT_TO_POINTER(track.tid)))
-		write_names(&writer->file, track, process, thread);
+		write_names(writer->file, track, process, thread);
 }
 
 static struct track task_track(int64_t tid)
@@ -94,7 +92,7 @@ static void write_span(struct writer *writer, struct track track,
 	set_number(args, "number", span->number);
 	if (span->times)
 		set_number(args, "turns", span->times);
-	write_event(&writer->file, event);
+	write_event(writer->file, event);
 }
 
 /* Slices of one track cannot overlap, but outliers on one CPU can. */
@@ -135,14 +133,14 @@ static void write_arrow(struct writer *writer, const struct outlier *outlier)
 					      from + 1, &args);
 
 	set_text(args, "waker", outlier->waker);
-	write_event(&writer->file, event);
+	write_event(writer->file, event);
 	for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
 		event = new_event(ends[i], i ? "f" : "s", "wake-up", &args);
 		set_text(event, "cat", "wake-up");
 		set_text(event, "bp", "e");
 		set_number(event, "id", (int64_t)writer->outliers + 1);
 		set_time(event, "ts", times[i]);
-		write_event(&writer->file, event);
+		write_event(writer->file, event);
 	}
 }
 
@@ -178,7 +176,7 @@ static void write_run(int64_t serial, int64_t length, void *data)
 		json_object *args;
 
 		if (past->serial == serial) {
-			write_event(&writer->file,
+			write_event(writer->file,
 				    new_slice(task_track(past->tid), "run",
 					      "runs", past->to,
 					      past->to + length, &args));
@@ -215,22 +213,37 @@ static void write_outlier(const struct outlier *outlier, void *data)
 		json_object_object_add(args, stack->title,
 				       stack_frames(writer->resolver, stack));
 	}
-	write_event(&writer->file, event);
+	write_event(writer->file, event);
 	write_spans(writer, outlier);
 }
 
+/* The text does not say when. */
+static void write_loss(struct writer *writer, uint64_t count)
+{
+	g_autofree char *name = g_strdup_printf("%" PRIu64 " hits lost", count);
+	json_object *args,
+		*mark = new_event((struct track){ CPUS_PID, CPUS_PID + 1 }, "I",
+				  name, &args);
+
+	set_text(mark, "cat", "loss");
+	set_text(mark, "s", "g");
+	set_time(mark, "ts", writer->past[(writer->outliers - 1) % HISTORY].to);
+	set_unsigned(args, "count", count);
+	set_text(args, "when", "at any time in the session");
+	write_event(writer->file, mark);
+}
+
 void write_trace_events(struct input *input, struct resolver *resolver,
-			FILE *out)
+			struct trace_file *file)
 {
 	g_autoptr(GHashTable) tracks = g_hash_table_new(NULL, NULL);
-	struct writer writer = { .resolver = resolver, .tracks = tracks };
+	struct writer writer = { .resolver = resolver,
+				 .file = file,
+				 .tracks = tracks };
 	const struct outlier_reader reader = { write_outlier, write_run,
 					       &writer };
 
-	begin_trace(&writer.file, out);
 	read_outliers(input, &reader);
-	end_trace(&writer.file);
-	if (!writer.file.events && !input->failed)
-		warnx("warning: %s holds no outlier from wakeup-latency.stp",
-		      input->name);
+	if (writer.outliers && losses_total(input_losses(input)))
+		write_loss(&writer, losses_total(&input->losses));
 }

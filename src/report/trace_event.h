@@ -5,8 +5,9 @@
 
 #include "input.h"
 #include "resolve.h"
+#include "trace_json.h"
 
 void write_trace_events(struct input *input, struct resolver *resolver,
-			FILE *out);
+			struct trace_file *file);
 
 #endif

@@ -14,6 +14,11 @@ void set_number(json_object *object, const char *key, int64_t number)
 	json_object_object_add(object, key, json_object_new_int64(number));
 }
 
+void set_unsigned(json_object *object, const char *key, uint64_t number)
+{
+	json_object_object_add(object, key, json_object_new_uint64(number));
+}
+
 /* The format counts in microseconds; a double would blur the nanoseconds. */
 void set_time(json_object *object, const char *key, int64_t ns)
 {

@@ -21,6 +21,7 @@ struct trace_file {
 
 void set_text(json_object *object, const char *key, const char *text);
 void set_number(json_object *object, const char *key, int64_t number);
+void set_unsigned(json_object *object, const char *key, uint64_t number);
 void set_time(json_object *object, const char *key, int64_t ns);
 
 /* The event owns *args, for the caller to fill. */

@@ -13,9 +13,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void read_as_timeline(uint8_t *bytes, size_t size)
 {
 	FILE *file = fmemopen(bytes, size, "r"), *out = fopen("/dev/null", "w");
-	struct stream *stream = stream_new(file, "input");
+	struct stream *stream = stream_new(file, "input", 0);
+	struct trace_file trace;
 
-	write_timeline(stream, out);
+	begin_trace(&trace, out);
+	write_timeline(stream, &trace);
 	stream_free(stream);
 	fclose(out);
 	fclose(file);

@@ -15,7 +15,7 @@ static struct reading read_bytes(char *bytes, size_t length)
 {
 	struct reading reading = { .text = g_string_new(NULL) };
 	FILE *file = fmemopen(bytes, length, "r"), *saved = stderr;
-	struct stream *stream = stream_new(file, "it");
+	struct stream *stream = stream_new(file, "it", 0);
 	char *said;
 	size_t size;
 
