@@ -118,6 +118,11 @@ static void run_stages(void *data)
 	plan = plan_script(p);
 	if (job->survey)
 		survey_plan(job, plan);
+	write_refusals(plan, translation->errors);
+	if (translation->errors->len) {
+		translation->status = TRANSLATE_FAILED;
+		return;
+	}
 	write_explanation(plan, translation->explain);
 	write_warnings(plan, translation->warnings);
 	if (p->unit->request->defer_all)

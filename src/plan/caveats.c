@@ -10,108 +10,121 @@ void add_caveat(struct unit *unit, struct list *caveats, struct caveat caveat)
 	list_add(unit, caveats, added);
 }
 
-static void note(struct plan *plan, const struct op *op, const char *warning,
-		 const char *reason, enum obstacle obstacle)
+static const struct caveat *first_in(const struct list *caveats,
+				     enum obstacle obstacle)
 {
-	/* A timer must keep its place in the queue, and has no hit to stray from. */
-	if (plan->leaf->families == F_TIMER)
-		reason = NULL;
-	add_caveat(plan->instance->unit, &plan->caveats,
-		   (struct caveat){ blame_of(op), warning, reason, obstacle });
+	const struct caveat *caveat;
+
+	each(caveat, *caveats)
+		if (caveat->obstacle == obstacle)
+			return caveat;
+	return NULL;
 }
 
-static void note_change(struct plan *plan, const struct op *op,
-			const char *warning)
+const struct caveat *first_caveat(const struct fate *fate,
+				  enum obstacle obstacle)
 {
-	note(plan, op, warning, warning, O_MEANING);
+	const struct plan *plan;
+
+	each(plan, fate->plans)
+		if (first_in(&plan->caveats, obstacle))
+			return first_in(&plan->caveats, obstacle);
+	return first_in(&fate->caveats, obstacle);
+}
+
+/* A tick holds up no code, and stands in no relation to what the memory holds. */
+static bool is_tick(const struct plan *plan)
+{
+	return plan->leaf->families == F_TIMER;
+}
+
+static void note(struct plan *plan, const struct op *op, enum obstacle obstacle,
+		 const char *change, const char *remedy)
+{
+	add_caveat(plan->instance->unit, &plan->caveats,
+		   (struct caveat){ .place = blame_of(op),
+				    .obstacle = obstacle,
+				    .change = change,
+				    .remedy = remedy });
 }
 
 static void note_risk(struct plan *plan, const struct op *op)
 {
-	const struct placement *at = placement_of(plan->split, op);
+	const struct doubt *doubt = placement_of(plan->split, op)->doubt;
 	struct unit *unit = plan->instance->unit;
 	const char *name = describe(unit, op->node);
 
-	note_change(
-		plan, op,
-		at->doubt->kind == DOUBT_FATAL ?
-			unit_printf(
-				unit,
-				"%s runs at the hit, but only the body can tell whether line %u fails first, so it may run at a hit that inline would not have taken so far; move it before that line",
-				name, at->doubt->cause->line) :
-			unit_printf(
-				unit,
-				"%s hands its argument to C that cannot be judged, at hits that inline would not have taken past line %u; guard it with values from the hit",
-				name, at->doubt->cause->line));
+	if (doubt->kind == DOUBT_FATAL)
+		note(plan, op, O_MEANING,
+		     unit_printf(
+			     unit,
+			     "%s runs at the hit, but only the body can tell whether line %u fails first, so it may run at a hit that inline would not have taken so far",
+			     name, doubt->cause->line),
+		     "move it before that line, " OR_ACCEPT_LAG);
+	else
+		note(plan, op, O_MEANING,
+		     unit_printf(
+			     unit,
+			     "%s hands its argument to C that cannot be judged, at hits that inline would not have taken past line %u",
+			     name, doubt->cause->line),
+		     "guard it with values from the hit, " OR_ACCEPT_LAG);
 }
 
-static void note_loss(struct plan *plan, const struct op *op)
+static void note_costs(struct plan *plan)
 {
 	const struct estimate *estimate = &plan->estimate;
+	const struct op *culprit = estimate->culprit;
 	struct unit *unit = plan->instance->unit;
-	const char *text = unit_printf(
-		unit,
-		"%s is hoisted past the guard at line %u, which only the body can test, so a hit that the guard turns away costs about %u instructions, against %u inline; guard it with values from the hit, or leave this probe inline",
-		describe(unit, op->node),
-		placement_of(plan->split, op)->doubt->cause->line,
-		estimate->worst_deferred, estimate->worst_undeferred);
 
-	note(plan, op, text, text, O_COST);
-}
-
-/* True if that says enough of the operands too. */
-static bool note_at_hit(struct plan *plan, const struct op *op)
-{
-	const struct placement *at = placement_of(plan->split, op);
-
-	if (judge_speculation(plan->split, op) == SPEC_RISKY)
-		note_risk(plan, op);
-	if (op == plan->estimate.culprit ||
-	    !(at->own_effects & (E_MEMORY | E_USER)) || !at->doubt ||
-	    at->doubt->kind != DOUBT_GUARD)
-		return op == plan->estimate.culprit;
-	note(plan, op,
-	     unit_printf(
-		     plan->instance->unit,
-		     "this read is hoisted past the guard at line %u, which only the body can test, so it is made at every hit; a fault is raised only if the body gets here",
-		     at->doubt->cause->line),
-	     NULL, O_COST);
-	return true;
+	if (plan->overrun)
+		note(plan, plan->overrun, O_COST,
+		     "only the body can tell when to leave this loop, so the reads of all its turns are hoisted, and may fill the record",
+		     "end it by values from the hit, or leave this probe inline");
+	if (culprit && !is_tick(plan))
+		note(plan, culprit, O_COST,
+		     unit_printf(
+			     unit,
+			     "%s is hoisted past the guard at line %u, which only the body can test, so a hit that the guard turns away costs about %u instructions, against %u inline",
+			     describe(unit, culprit->node),
+			     placement_of(plan->split, culprit)
+				     ->doubt->cause->line,
+			     estimate->worst_deferred,
+			     estimate->worst_undeferred),
+		     "guard it with values from the hit, or leave this probe inline");
 }
 
 static void note_in_body(struct plan *plan, const struct op *op)
 {
 	struct unit *unit = plan->instance->unit;
+	bool late = placement_of(plan->split, op)->home == HOME_LATE;
 
-	if (placement_of(plan->split, op)->home == HOME_LATE)
-		note(plan, op,
-		     op->node->kind == N_PRINT ?
-			     "timing skew: this memory is read late, in the body, as some argument of the format is not known at the hit; it may have changed by then (print it by a call of its own, or write @late() to accept that)" :
-			     "timing skew: this memory is read late, in the body, as its address is not known at the hit; it may have changed by then (write @late() to accept that)",
-		     "this read of memory would be late, as its address is known only in the body",
-		     O_MEANING);
+	if (late && op->node->kind == N_PRINT)
+		note(plan, op, O_MEANING,
+		     "timing skew: this memory would be read late, as some argument of the format is known only in the body, and it may have changed by then",
+		     "print it by a call of its own, or write @late() to accept that");
+	else if (late)
+		note(plan, op, O_MEANING,
+		     "timing skew: this memory would be read late, as its address is known only in the body, and it may have changed by then",
+		     "take the address from the hit, or write @late() to accept that");
 	if (op->effects & E_STAMPED)
-		note_change(
-			plan, op,
-			unit_printf(
-				unit,
-				"%s runs in the body, so its line carries the worker's task, CPU and time, not the hit's; put the hit's in the text, and write @late() to accept that",
-				describe(unit, op->node)));
+		note(plan, op, O_MEANING,
+		     unit_printf(
+			     unit,
+			     "%s would run in the body, so its line would carry the worker's task, CPU and time, not the hit's",
+			     describe(unit, op->node)),
+		     "put the hit's in the text, and write @late() to accept that");
 }
 
-static void find(struct plan *plan, const struct op *op, bool said)
+static void find(struct plan *plan, const struct op *op)
 {
-	const struct op *operand;
-
 	if (placement_of(plan->split, op)->home == HOME_HIT) {
-		if (!said || judge_speculation(plan->split, op) == SPEC_RISKY)
-			said |= note_at_hit(plan, op);
+		if (judge_speculation(plan->split, op) == SPEC_RISKY &&
+		    !plan->part->accepts_lag)
+			note_risk(plan, op);
 	} else if (op->kind == OP_APPLY && !op->apply.late &&
-		   slot_of(plan, op)->used) {
+		   slot_of(plan, op)->used && !is_tick(plan)) {
 		note_in_body(plan, op);
 	}
-	each(operand, op->operands)
-		find(plan, operand, said);
 }
 
 /* Nothing says that such C gives the same at each call. */
@@ -141,13 +154,13 @@ static void find_frozen(struct plan *plan, const struct op *op,
 	    ((tested && loop->loop.test && (op->effects & E_CLOCK)) ||
 	     (placement_of(plan->split, op)->home == HOME_HIT &&
 	      calls_own_c(plan, op->node))))
-		note_change(
-			plan, op,
-			unit_printf(
-				plan->instance->unit,
-				"%s is evaluated once, at the hit, as only the body can follow the loop at line %u, so it gives the same at every turn; call it before the loop, or wrap it in @late()",
-				describe(plan->instance->unit, op->node),
-				blame_of(loop)->line));
+		note(plan, op, O_MEANING,
+		     unit_printf(
+			     plan->instance->unit,
+			     "%s would be evaluated once, at the hit, as only the body can follow the loop at line %u, and so give the same at every turn",
+			     describe(plan->instance->unit, op->node),
+			     blame_of(loop)->line),
+		     "call it before the loop, or wrap it in @late()");
 	each(operand, op->operands) {
 		bool enters = op->kind == OP_LOOP &&
 			      placement_of(plan->split, op)->unfollowed &&
@@ -161,13 +174,10 @@ static void find_frozen(struct plan *plan, const struct op *op,
 
 void find_caveats(struct plan *plan)
 {
-	static const char overrun[] =
-		"only the body can tell when to leave this loop, so the reads of all its turns are hoisted, and may fill the record; end it by values from the hit, or leave this probe inline";
+	const struct op *op;
 
-	find(plan, plan->ir->root, false);
+	each(op, plan->ir->ops)
+		find(plan, op);
 	find_frozen(plan, plan->ir->root, NULL, false);
-	if (plan->overrun)
-		note(plan, plan->overrun, overrun, overrun, O_COST);
-	if (plan->estimate.culprit)
-		note_loss(plan, plan->estimate.culprit);
+	note_costs(plan);
 }

@@ -55,7 +55,8 @@ static void write_mechanism(GString *out, const struct plan *plan)
 	g_string_append_printf(out, "%s\n", plan->why_kprobe ?: "");
 }
 
-static void explain_handler(GString *out, const struct plan *plan)
+static void explain_handler(GString *out, const struct fate *fate,
+			    const struct plan *plan)
 {
 	const struct route *named = named_route(plan->leaf) ?: plan->leaf;
 	struct unit *unit = plan->instance->unit;
@@ -71,6 +72,11 @@ static void explain_handler(GString *out, const struct plan *plan)
 		g_string_append_printf(
 			out, "  if it resolves to: %s\n",
 			point_to_string(unit, &plan->leaf->point));
+	if (fate->needed_by)
+		g_string_append_printf(
+			out,
+			"  deferred to keep in step with the probe at %s\n",
+			token_place(unit, fate->needed_by->probe->token));
 	write_mechanism(out, plan);
 	each(filter, plan->filters)
 		g_string_append_printf(out, "  filter: %s (%s rejects)\n",
@@ -100,7 +106,7 @@ void write_explanation(const struct script_plan *script, GString *out)
 
 	each(fate, script->fates)
 		each(plan, fate->plans)
-			explain_handler(out, plan);
+			explain_handler(out, fate, plan);
 	each(global, script->hit_globals)
 		g_string_append_printf(
 			out, "global %s is kept at the hit, under its lock\n",
@@ -116,43 +122,77 @@ void write_explanation(const struct script_plan *script, GString *out)
 			"the bodies commute, so several workers may run them\n");
 }
 
-struct warnings {
-	struct unit *unit;
+struct messages {
+	const struct script_plan *script;
+	enum obstacle obstacle;
 	GHashTable *said; /* a probe's routes often have the same to say */
 	GString *out;
 };
 
-static void warn_of(const struct warnings *w, const struct fate *fate,
-		    const struct list *caveats)
+static void write_caveat(const struct messages *m, const struct fate *fate,
+			 const struct caveat *caveat)
 {
-	const struct caveat *caveat;
+	const struct fate *other = fate_of(m->script, caveat->inline_part);
+	struct unit *unit = m->script->program->unit;
 
-	each(caveat, *caveats) {
-		/* A mere cost is for whoever asked for the probe to be deferred. */
-		if (caveat->obstacle == O_COST &&
-		    fate->part->wish != W_REQUESTED)
-			continue;
-		if (g_hash_table_add(w->said,
-				     unit_printf(w->unit, "%p %.60s",
-						 (const void *)caveat->place,
-						 caveat->warning)))
-			report(w->out, caveat->place, "warning",
-			       caveat->warning);
+	report(m->out, caveat->place,
+	       caveat->obstacle == O_COST ? "warning" : "error",
+	       unit_printf(unit, "%s; %s", caveat->change, caveat->remedy));
+	if (other) {
+		write_place(m->out, other->blame);
+		g_string_append_printf(m->out,
+				       ": note: that probe stays inline: %s\n",
+				       other->reason);
+	}
+	if (fate->needed_by) {
+		write_place(m->out, fate->needed_by->probe->token);
+		g_string_append(
+			m->out,
+			": note: it is deferred to keep in step with this probe\n");
 	}
 }
 
-void write_warnings(const struct script_plan *script, GString *out)
+static void write_list(const struct messages *m, const struct fate *fate,
+		       const struct list *caveats)
 {
-	struct unit *unit = script->program->unit;
-	const struct warnings w = { unit, unit_name_table(unit), out };
+	const struct caveat *caveat;
+
+	each(caveat, *caveats)
+		if (caveat->obstacle == m->obstacle &&
+		    g_hash_table_add(m->said,
+				     unit_printf(m->script->program->unit,
+						 "%p %.60s",
+						 (const void *)caveat->place,
+						 caveat->change)))
+			write_caveat(m, fate, caveat);
+}
+
+static void write_caveats(const struct script_plan *script,
+			  enum obstacle obstacle, GString *out)
+{
+	const struct messages m = { script, obstacle,
+				    unit_name_table(script->program->unit),
+				    out };
 	const struct fate *fate;
 	const struct plan *plan;
 
 	each(fate, script->fates) {
-		warn_of(&w, fate, &fate->caveats);
+		if (obstacle == O_COST && !is_asked_for(fate))
+			continue;
+		write_list(&m, fate, &fate->caveats);
 		each(plan, fate->plans)
-			warn_of(&w, fate, &plan->caveats);
+			write_list(&m, fate, &plan->caveats);
 	}
+}
+
+void write_refusals(const struct script_plan *script, GString *out)
+{
+	write_caveats(script, O_MEANING, out);
+}
+
+void write_warnings(const struct script_plan *script, GString *out)
+{
+	write_caveats(script, O_COST, out);
 }
 
 void write_notes(const struct script_plan *script, GString *out)

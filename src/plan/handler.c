@@ -6,6 +6,7 @@
 #define MAX_QUOTE 200
 
 struct job {
+	const struct part *part;
 	struct instance *instance;
 	struct split_options options;
 	bool one_route;
@@ -105,6 +106,7 @@ static void run_stages(void *data)
 	const struct op *op;
 
 	instantiate(job->instance);
+	plan->part = job->part;
 	plan->instance = job->instance;
 	plan->leaf = job->instance->leaf;
 	plan->split = split_instance(job->instance, job->options);
@@ -147,7 +149,8 @@ struct plan *plan_handler(struct library *library, const struct part *part,
 					.unit = library->unit,
 					.probe = part->probe,
 					.leaf = leaf };
-	struct job job = { .options = { .opening.exits = stop_at_hit,
+	struct job job = { .part = part,
+			   .options = { .opening.exits = stop_at_hit,
 					.stop_at_hit = stop_at_hit } };
 	struct plan *plan, *other;
 

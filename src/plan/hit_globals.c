@@ -2,10 +2,11 @@
 /*
  * Chooses the globals that the inline halves keep themselves.
  *
- * A guard on a changing global leaves the half in doubt, and a global shared
- * with an inline probe lags behind it.  Both go if every use of the global can
- * be made at the hit: it then changes just as it does inline.  That costs a hit
- * the global's lock, so it is done only where it cures something.
+ * A guard on a changing global leaves the half in doubt, an address in one is
+ * followed late, and an inline probe, a condition or an exit() that goes by one
+ * acts late.  All that goes if every use of the global can be made at the hit:
+ * it then changes just as it does inline.  That costs a hit the global's lock,
+ * so it is done only where it cures something.
  */
 #include "plan/planning.h"
 
@@ -33,32 +34,43 @@ static struct declaration *first_at_hit(const struct list *globals)
 	return NULL;
 }
 
-/* Whether its user would be better served by another plan. */
-static bool is_troubled(const struct program *p, const struct fate *fate)
+/* One refusal outweighs any number of lesser troubles. */
+#define REFUSAL ((uint64_t)1 << 32)
+
+static unsigned int count_changes(const struct list *caveats)
 {
+	const struct caveat *caveat;
+	unsigned int count = 0;
+
+	each(caveat, *caveats)
+		count += caveat->obstacle == O_MEANING;
+	return count;
+}
+
+/* How much better its user could be served by another plan. */
+static uint64_t trouble_of(const struct program *p, const struct fate *fate)
+{
+	uint64_t changes = count_changes(&fate->caveats);
 	const struct plan *plan;
 
 	if (!fate->deferred)
 		return p->unit->request->defer_all &&
 		       (fate->obstacle == O_MEANING ||
 			fate->obstacle == O_COST);
-	if (fate->part->wish != W_REQUESTED)
-		return false;
 	each(plan, fate->plans)
-		if (plan->estimate.culprit || plan->overrun)
-			return true;
-	return outrun_by_tapset(p, fate->part);
+		changes += count_changes(&plan->caveats);
+	return changes * REFUSAL +
+	       (is_asked_for(fate) && (first_caveat(fate, O_COST) ||
+				       outrun_by_tapset(p, fate->part)));
 }
 
-/* A new warning elsewhere is no cure. */
-static unsigned int count_troubles(const struct script_plan *script)
+static uint64_t count_troubles(const struct script_plan *script)
 {
-	unsigned int count = 0;
 	const struct fate *fate;
+	uint64_t count = 0;
 
 	each(fate, script->fates)
-		count += 2 * is_troubled(script->program, fate) +
-			 fate->caveats.count;
+		count += trouble_of(script->program, fate);
 	return count;
 }
 
@@ -73,19 +85,45 @@ static bool is_candidate(const struct search *s,
 	return false;
 }
 
+static void add_candidate(struct search *s, struct declaration *global)
+{
+	const struct global *facts = global ? global->global : NULL;
+
+	if (!facts || !facts->changing || facts->for_body || facts->at_hit ||
+	    is_candidate(s, global) || s->candidates.count == MAX_CANDIDATES)
+		return;
+	*at_hit(global) = true;
+	list_add(s->program->unit, &s->candidates, global);
+}
+
 static void add_candidates(struct search *s, const struct list *globals)
 {
 	struct declaration *global;
 
-	each(global, *globals) {
-		const struct global *facts = global->global;
+	each(global, *globals)
+		add_candidate(s, global);
+}
 
-		if (!facts || !facts->changing || facts->for_body ||
-		    facts->at_hit || is_candidate(s, global) ||
-		    s->candidates.count == MAX_CANDIDATES)
-			continue;
-		*at_hit(global) = true;
-		list_add(s->program->unit, &s->candidates, global);
+/* The globals that a caveat names come first, as there is room for only so many. */
+static void find_candidates(struct search *s, const struct script_plan *script)
+{
+	const struct caveat *caveat;
+	struct list troubled = { 0 };
+	struct fate *fate;
+
+	each(fate, script->fates)
+		if (trouble_of(s->program, fate))
+			list_add(s->program->unit, &troubled, fate);
+	each(fate, troubled)
+		each(caveat, fate->caveats)
+			add_candidate(s, caveat->global);
+	each(fate, troubled) {
+		add_candidates(s, &fate->part->usage.reads);
+		add_candidates(s, &fate->part->conditions.reads);
+		each(caveat, fate->caveats)
+			if (caveat->inline_part)
+				add_candidates(
+					s, &caveat->inline_part->usage.reads);
 	}
 }
 
@@ -121,7 +159,7 @@ static struct script_plan *trial(struct search *s, struct fate **refused)
 		bool was_deferred = fate->deferred;
 
 		if (first_at_hit(&fate->part->usage.reads))
-			fate = first_fate(p, fate->part, false);
+			fate = first_fate(p, fate->part);
 		if (was_deferred && !fate->deferred) {
 			*refused = fate;
 			return NULL;
@@ -170,38 +208,31 @@ struct script_plan *move_globals(struct script_plan *script,
 				 const struct list *first)
 {
 	struct search s = { .program = script->program, .first = first };
-	unsigned int least = count_troubles(script);
-	struct script_plan *best = script;
 	struct declaration *global;
-	struct list troubled = { 0 };
-	const struct fate *fate;
+	struct script_plan *best;
+	uint64_t before = count_troubles(script), least;
 
-	each(fate, script->fates)
-		if (is_troubled(s.program, fate))
-			list_add(s.program->unit, &troubled, (void *)fate);
-	each(fate, troubled) {
-		add_candidates(&s, &fate->part->usage.reads);
-		add_candidates(&s, &fate->part->conditions.reads);
-	}
+	find_candidates(&s, script);
 	if (!s.candidates.count)
 		return script;
-	script = settle(&s, true);
-	if (count_troubles(script) < least) {
-		best = script;
-		least = count_troubles(script);
-	}
+	best = settle(&s, true);
+	least = count_troubles(best);
 	/* Give back to the bodies each one that is not needed. */
 	each(global, s.candidates) {
+		struct script_plan *without;
+
 		adopt(&s, best);
 		if (!*at_hit(global))
 			continue;
 		*at_hit(global) = false;
-		script = settle(&s, false);
-		if (count_troubles(script) <= least) {
-			best = script;
-			least = count_troubles(script);
+		without = settle(&s, false);
+		if (count_troubles(without) <= least) {
+			best = without;
+			least = count_troubles(without);
 		}
 	}
+	if (least >= before)
+		best = script;
 	adopt(&s, best);
 	forget_effects(&s.program->library);
 	return best;

@@ -40,13 +40,18 @@ struct estimate {
 	unsigned int worst_deferred, worst_undeferred;
 };
 
-/* A way in which deferring changes a probe. */
+/*
+ * A way in which deferring changes a probe.  If nothing cures it, a change of
+ * meaning is an error and a cost is a warning.  --defer-all leaves the probe
+ * inline instead.
+ */
 struct caveat {
 	const struct token *place;
-	const char *warning;
-	/* Why --defer-all leaves the probe inline; NULL if this is no reason. */
-	const char *reason;
 	enum obstacle obstacle;
+	const char *change, *remedy;
+	/* It would go if this probe were deferred, or this global kept at the hit. */
+	const struct part *inline_part;
+	struct declaration *global;
 };
 
 /* What the record's layout means for one operation. */
@@ -73,6 +78,7 @@ enum mechanism {
 
 /* One handler, at the end of one route. */
 struct plan {
+	const struct part *part;
 	const struct route *leaf;
 	const struct instance *instance;
 	const struct ir *ir;
@@ -115,6 +121,8 @@ struct fate {
 	struct list plans;   /* one for each of the part's leaves */
 	struct list caveats; /* that come from the rest of the script */
 	bool stops_at_hit;   /* a fault in the half ends the session at once */
+	/* The probe for whose sake it was deferred, or that was tried; or NULL. */
+	const struct part *needed_by;
 
 	/* Why it is left inline. */
 	enum obstacle obstacle;
@@ -144,6 +152,7 @@ const char *quote(struct unit *unit, const struct node *node);
 
 /* explain.c.  The texts for the user. */
 void write_explanation(const struct script_plan *plan, GString *out);
+void write_refusals(const struct script_plan *plan, GString *out);
 void write_warnings(const struct script_plan *plan, GString *out);
 void write_notes(const struct script_plan *plan, GString *out);
 
@@ -151,6 +160,21 @@ static inline const struct slot *slot_of(const struct plan *plan,
 					 const struct op *op)
 {
 	return &plan->slots[op->number];
+}
+
+/* Whether the script's own .deferred is why, if only through another probe. */
+static inline bool is_asked_for(const struct fate *fate)
+{
+	return fate->part->wish == W_REQUESTED || fate->needed_by;
+}
+
+/* NULL for no part, and for a tapset's. */
+static inline struct fate *fate_of(const struct script_plan *script,
+				   const struct part *part)
+{
+	if (!part || part->probe->file->origin != FROM_USER)
+		return NULL;
+	return script->fates.items[part->number];
 }
 
 static inline bool records_task(const struct plan *plan)

@@ -5,6 +5,9 @@
 
 #include "plan/plan.h"
 
+/* Ends the remedy for whatever comes of a body's running after its hit. */
+#define OR_ACCEPT_LAG "or call " ACCEPT_LAG "() in the probe to accept that"
+
 /* handler.c.  NULL on failure, with the complaint left in the unit. */
 struct plan *plan_handler(struct library *library, const struct part *part,
 			  const struct route *leaf, bool stop_at_hit,
@@ -23,11 +26,13 @@ void estimate_cost(struct plan *plan);
 /* caveats.c */
 void find_caveats(struct plan *plan);
 void add_caveat(struct unit *unit, struct list *caveats, struct caveat caveat);
+/* The first of the fate's own and of its plans' with that obstacle, or NULL. */
+const struct caveat *first_caveat(const struct fate *fate,
+				  enum obstacle obstacle);
 
 /* fates.c */
 /* A part's fate as far as the part alone decides it. */
-struct fate *first_fate(struct program *program, const struct part *part,
-			bool stop_at_hit);
+struct fate *first_fate(struct program *program, const struct part *part);
 /* Fills in script->fates, from the first fates and how they bear on each other. */
 void decide_fates(struct script_plan *script, const struct list *first);
 
@@ -52,6 +57,7 @@ static inline void leave_inline(struct fate *fate, enum obstacle obstacle,
 				const struct token *blame, const char *reason)
 {
 	*fate = (struct fate){ .part = fate->part,
+			       .needed_by = fate->needed_by,
 			       .obstacle = obstacle,
 			       .blame = blame,
 			       .reason = reason };

@@ -17,7 +17,7 @@ const struct script_plan *plan_script(struct program *p)
 		/* With no body to follow, a timer needs no place in the queue. */
 		if (!wanted)
 			part->wish = W_INLINE;
-		fate = first_fate(p, part, false);
+		fate = first_fate(p, part);
 		if (!fate->deferred && part->wish == W_REQUESTED)
 			fail(p->unit, fate->blame, "%s", fate->reason);
 		list_add(p->unit, &first, fate);

@@ -12,15 +12,21 @@ struct side {
 	const struct part *uses[CHANNELS], *outputs;
 };
 
+/* What would go on after a late exit(): the first of each, of the user's. */
+struct witnesses {
+	const struct part *inline_probe;
+	const struct op *action, *unchecked_read, *shared_write;
+};
+
 struct sharing {
 	struct unit *unit;
 	struct side queue, at_hit;
+	/* The same, without the probes that accept lag. */
+	struct side strict_queue, strict_at_hit;
+	struct witnesses witnesses;
 	bool has_inline;
 	struct list
 		requests; /* the procfs parts, which are on neither side yet */
-	/* The first of the user's that would go on after a late exit(). */
-	const struct part *inline_probe;
-	const struct op *action, *unchecked_read, *shared_write;
 };
 
 static bool is_at_hit(const struct declaration *global)
@@ -81,14 +87,28 @@ static bool holds_up_code(const struct part *part)
 	return !part->queued && (part->families & ~(unsigned int)F_SESSION);
 }
 
+static void add_at_hit(struct sharing *s, const struct part *part)
+{
+	add_part(&s->at_hit, part);
+	if (!part->accepts_lag)
+		add_part(&s->strict_at_hit, part);
+}
+
+static void add_conditions(struct sharing *s, const struct part *part)
+{
+	add_uses(s->at_hit.reads, &part->conditions.reads, part);
+	if (!part->accepts_lag)
+		add_uses(s->strict_at_hit.reads, &part->conditions.reads, part);
+}
+
 static void add_inline_part(struct sharing *s, const struct part *part)
 {
 	s->has_inline |= holds_up_code(part);
 	if (part->families == F_REQUEST) {
 		list_add(s->unit, &s->requests, (void *)part);
 	} else if (holds_up_code(part)) {
-		add_part(&s->at_hit, part);
-		add_uses(s->at_hit.reads, &part->conditions.reads, part);
+		add_at_hit(s, part);
+		add_conditions(s, part);
 	}
 }
 
@@ -144,33 +164,36 @@ static bool end_sees_hits(const struct script_plan *script)
 	return false;
 }
 
-static void find_witnesses(struct sharing *s, const struct script_plan *script)
+static struct witnesses find_witnesses(const struct script_plan *script,
+				       bool strict)
 {
 	bool seen = end_sees_hits(script);
+	struct witnesses w = { 0 };
 	const struct fate *fate;
 	const struct plan *plan;
 
 	each(fate, script->fates) {
-		if (!s->inline_probe && !fate->deferred &&
-		    !fate->part->queued &&
+		if (strict && fate->part->accepts_lag)
+			continue;
+		if (!w.inline_probe && !fate->deferred && !fate->part->queued &&
 		    (fate->part->families & (F_EVENT | F_FOREIGN)))
-			s->inline_probe = fate->part;
+			w.inline_probe = fate->part;
 		each(plan, fate->plans) {
-			s->action = s->action ?: plan->action;
-			if (seen && !s->shared_write)
-				s->shared_write = plan->shared_write;
-			s->unchecked_read =
-				s->unchecked_read ?: plan->unchecked_read;
+			w.action = w.action ?: plan->action;
+			if (seen && !w.shared_write)
+				w.shared_write = plan->shared_write;
+			w.unchecked_read =
+				w.unchecked_read ?: plan->unchecked_read;
 		}
 	}
+	return w;
 }
 
 bool end_must_be_prompt(const struct script_plan *script)
 {
-	struct sharing s = { 0 };
+	struct witnesses w = find_witnesses(script, false);
 
-	find_witnesses(&s, script);
-	return s.inline_probe || s.action || s.unchecked_read || s.shared_write;
+	return w.inline_probe || w.action || w.unchecked_read || w.shared_write;
 }
 
 static const char *place_of(struct unit *unit, const struct token *token)
@@ -178,10 +201,10 @@ static const char *place_of(struct unit *unit, const struct token *token)
 	return unit_printf(unit, "%s:%u", token->source->name, token->line);
 }
 
-static const struct declaration *first_in(GHashTable *table,
-					  const struct list *globals)
+static struct declaration *first_in(GHashTable *table,
+				    const struct list *globals)
 {
-	const struct declaration *global;
+	struct declaration *global;
 
 	each(global, *globals)
 		if (g_hash_table_contains(table, global))
@@ -190,52 +213,78 @@ static const struct declaration *first_in(GHashTable *table,
 }
 
 static void note(const struct sharing *s, struct fate *fate,
-		 const struct token *place, const char *text)
+		 struct caveat caveat)
 {
-	add_caveat(s->unit, &fate->caveats,
-		   (struct caveat){ place, text, text, O_MEANING });
+	caveat.place = caveat.place ?: fate->part->probe->token;
+	caveat.obstacle = O_MEANING;
+	add_caveat(s->unit, &fate->caveats, caveat);
 }
 
-static bool note_shared(const struct sharing *s, struct fate *fate,
+static void note_shared(const struct sharing *s, struct fate *fate,
 			const struct list *globals, GHashTable *others)
 {
-	const struct declaration *global = first_in(others, globals);
-	const struct part *other;
+	GHashTable *noted = NULL;
+	struct declaration *global;
 
-	if (!global)
-		return false;
-	other = g_hash_table_lookup(others, global);
-	note(s, fate, fate->part->probe->token,
-	     unit_printf(
-		     s->unit,
-		     "this probe shares the changing global '%s' with the inline probe at %s, which runs ahead of the queue; defer both",
-		     global->name, place_of(s->unit, other->probe->token)));
-	return true;
+	each(global, *globals) {
+		const struct part *other = g_hash_table_lookup(others, global);
+
+		if (!other)
+			continue;
+		noted = noted ?: unit_pointer_table(s->unit);
+		if (!g_hash_table_add(noted, global))
+			continue;
+		note(s, fate,
+		     (struct caveat){
+			     .change = unit_printf(
+				     s->unit,
+				     "this probe shares the changing global '%s' with the inline probe at %s, which runs ahead of the bodies",
+				     global->name,
+				     place_of(s->unit, other->probe->token)),
+			     .remedy =
+				     "leave this probe inline too, " OR_ACCEPT_LAG,
+			     .inline_part = other,
+			     .global = global });
+	}
+}
+
+static void note_condition(const struct sharing *s, struct fate *fate)
+{
+	struct declaration *global =
+		first_in(s->strict_queue.writes, &fate->part->conditions.reads);
+
+	if (global)
+		note(s, fate,
+		     (struct caveat){
+			     .change = unit_printf(
+				     s->unit,
+				     "this probe's condition is tested at the hit, but only a body can change '%s', which would act after the backlog",
+				     global->name),
+			     .remedy =
+				     "test it inside the handler instead, " OR_ACCEPT_LAG,
+			     .global = global });
 }
 
 static void note_overtaking(const struct sharing *s, struct fate *fate)
 {
-	const struct part *part = fate->part;
-	const struct declaration *global =
-		first_in(s->queue.writes, &part->conditions.reads);
+	/* To hold the bodies' lines back is what the recorder is for. */
+	if (s->unit->request->recorder)
+		return;
+	for (size_t i = 0; i < CHANNELS; i++) {
+		const struct part *other = s->strict_at_hit.uses[i];
 
-	if (!note_shared(s, fate, &part->usage.reads, s->at_hit.writes))
-		note_shared(s, fate, &part->usage.writes, s->at_hit.reads);
-	if (global)
-		note(s, fate, part->probe->token,
-		     unit_printf(
-			     s->unit,
-			     "this probe's condition is tested at the hit, but a body changes '%s', which then acts only after the backlog; test it inside the handler",
-			     global->name));
-	for (size_t i = 0; i < CHANNELS; i++)
-		if (s->at_hit.uses[i] && uses_channel(part, i))
-			note(s, fate, part->probe->token,
-			     unit_printf(
-				     s->unit,
-				     "lines from the inline probe at %s can overtake this probe's; defer both",
-				     place_of(
+		if (other && uses_channel(fate->part, i))
+			note(s, fate,
+			     (struct caveat){
+				     .change = unit_printf(
 					     s->unit,
-					     s->at_hit.uses[i]->probe->token)));
+					     "lines from the inline probe at %s would overtake this probe's",
+					     place_of(s->unit,
+						      other->probe->token)),
+				     .remedy =
+					     "leave this probe inline too, " OR_ACCEPT_LAG,
+				     .inline_part = other });
+	}
 }
 
 static const char *name_at(const struct sharing *s, const struct op *op)
@@ -244,36 +293,67 @@ static const char *name_at(const struct sharing *s, const struct op *op)
 			   place_of(s->unit, blame_of(op)));
 }
 
+static const char *name_of_part(const struct sharing *s,
+				const struct part *part)
+{
+	return unit_printf(s->unit, "the inline probe at %s",
+			   place_of(s->unit, part->probe->token));
+}
+
 static void note_late_end(const struct sharing *s, struct fate *fate,
 			  const struct plan *plan)
 {
-	const struct op *early = s->action		   ?:
-					 s->unchecked_read ?:
-							     s->shared_write;
+	const struct witnesses *w = &s->witnesses;
+	const struct op *early = w->action		   ?:
+					 w->unchecked_read ?:
+							     w->shared_write;
 
-	if (plan->late_exit && (early || s->inline_probe))
-		note(s, fate, blame_of(plan->late_exit),
-		     unit_printf(
-			     s->unit,
-			     "only the body can tell whether this exit is reached, and until it does, %s goes on running at hits that inline would not have seen; decide the exit by values from the hit, or leave this probe inline",
-			     early ? name_at(s, early) :
-				     unit_printf(s->unit,
-						 "the inline probe at %s",
-						 place_of(s->unit,
-							  s->inline_probe->probe
-								  ->token))));
-	if (plan->late_error && s->inline_probe && !s->action)
-		note(s, fate, blame_of(plan->late_error),
-		     unit_printf(
-			     s->unit,
-			     "this error ends the session only when the body runs, and until then the inline probe at %s goes on running; defer both",
-			     place_of(s->unit, s->inline_probe->probe->token)));
-	if (plan->late_fault && s->action)
-		note(s, fate, blame_of(plan->late_fault),
-		     unit_printf(
-			     s->unit,
-			     "an error here ends the session only when the body runs, and until then %s acts at hits that inline would not have seen; catch the error with try, or leave this probe inline",
-			     name_at(s, s->action)));
+	if (plan->late_exit && (early || w->inline_probe))
+		note(s, fate,
+		     (struct caveat){
+			     .place = blame_of(plan->late_exit),
+			     .change = unit_printf(
+				     s->unit,
+				     "only the body can tell whether this exit is reached, and until it does, %s goes on running at hits that inline would not have seen",
+				     early ? name_at(s, early) :
+					     name_of_part(s, w->inline_probe)),
+			     .remedy =
+				     "decide the exit by values from the hit, " OR_ACCEPT_LAG,
+			     .inline_part = early ? NULL : w->inline_probe });
+	if (plan->late_error && w->inline_probe && !w->action)
+		note(s, fate,
+		     (struct caveat){
+			     .place = blame_of(plan->late_error),
+			     .change = unit_printf(
+				     s->unit,
+				     "this error ends the session only when the body runs, and until then %s goes on running",
+				     name_of_part(s, w->inline_probe)),
+			     .remedy =
+				     "leave this probe inline too, " OR_ACCEPT_LAG,
+			     .inline_part = w->inline_probe });
+	if (plan->late_fault && w->action)
+		note(s, fate,
+		     (struct caveat){
+			     .place = blame_of(plan->late_fault),
+			     .change = unit_printf(
+				     s->unit,
+				     "an error here ends the session only when the body runs, and until then %s acts at hits that inline would not have seen",
+				     name_at(s, w->action)),
+			     .remedy =
+				     "catch the error with try, " OR_ACCEPT_LAG });
+}
+
+static void note_lag(const struct sharing *s, struct fate *fate)
+{
+	const struct usage *usage = &fate->part->usage;
+	const struct plan *plan;
+
+	note_shared(s, fate, &usage->reads, s->strict_at_hit.writes);
+	note_shared(s, fate, &usage->writes, s->strict_at_hit.reads);
+	note_condition(s, fate);
+	note_overtaking(s, fate);
+	each(plan, fate->plans)
+		note_late_end(s, fate, plan);
 }
 
 static bool shares(const struct side *side, const struct part *part)
@@ -310,10 +390,12 @@ static bool add_requests(struct sharing *s)
 			list_add(s->unit, &hasty, part);
 	}
 	each(part, hasty)
-		add_part(&s->at_hit, part);
+		add_at_hit(s, part);
+	/* What the bodies before it printed may not have left the worker yet. */
 	each(part, s->requests) {
-		add_uses(s->at_hit.reads, &part->conditions.reads, part);
-		add_output(&s->at_hit, part);
+		add_conditions(s, part);
+		if (!part->accepts_lag)
+			add_output(&s->strict_at_hit, part);
 	}
 	return wait;
 }
@@ -351,29 +433,31 @@ void check_sharing(struct script_plan *script)
 	struct unit *unit = script->program->unit;
 	struct sharing s = { .unit = unit,
 			     .queue = new_side(unit),
-			     .at_hit = new_side(unit) };
-	const struct plan *plan;
+			     .at_hit = new_side(unit),
+			     .strict_queue = new_side(unit),
+			     .strict_at_hit = new_side(unit),
+			     .witnesses = find_witnesses(script, true) };
 	struct fate *fate;
 
 	each(fate, script->fates) {
 		const struct part *part = fate->part;
 
-		if (fate->deferred || part->queued)
-			add_part(&s.queue, part);
-		else
+		if (!fate->deferred && !part->queued) {
 			add_inline_part(&s, part);
+			continue;
+		}
+		add_part(&s.queue, part);
+		if (!part->accepts_lag)
+			add_part(&s.strict_queue, part);
 	}
 	add_tapset_parts(&s, script->program);
 	script->has_inline = s.has_inline;
 	script->requests_wait = add_requests(&s);
 	script->shared_global = find_shared(&s, script);
-	find_witnesses(&s, script);
 	each(fate, script->fates) {
 		fate->caveats = (struct list){ 0 };
-		if (fate->deferred)
-			note_overtaking(&s, fate);
-		each(plan, fate->plans)
-			note_late_end(&s, fate, plan);
+		if (fate->deferred && !fate->part->accepts_lag)
+			note_lag(&s, fate);
 	}
 }
 

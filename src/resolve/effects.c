@@ -317,6 +317,8 @@ struct summary *summary_of(const struct library *library,
 			E_COSTLY |
 			(same(function->name, "umodname") ? E_FAIL : 0);
 		summary->own.pinned = true;
+	} else if (same(function->name, ACCEPT_LAG)) {
+		summary->own.pinned = true;
 	} else if (function->body->kind == N_EMBEDDED) {
 		summary->own.effects = effects_of_c(function->body, function);
 		scan_embedded(library, function->body, &summary->own);

@@ -10,6 +10,9 @@
 
 #include "resolve/library.h"
 
+/* The function by which a script says that bodies may be out of step. */
+#define ACCEPT_LAG "deferred_accept_lag"
+
 enum effect {
 	/* It depends on the moment of the hit. */
 	E_CONTEXT = 1 << 0,    /* on registers or the task; has no late form */

@@ -197,6 +197,22 @@ static void lift_foreign(struct copier *c, struct node *node)
 	node->binding->foreign = true;
 }
 
+/* stap would say so too, but neither half need keep a local that is not read. */
+static void check_declared(struct copier *c, const struct node *node)
+{
+	const struct node *name = kid(node, node->kind == N_FOREACH);
+	bool statistic = node->kind == N_ASSIGN && same(node->text, "<<<");
+
+	if (!statistic && node->kind != N_INDEX && node->kind != N_IN &&
+	    node->kind != N_FOREACH)
+		return;
+	if (name->binding->local && node->file->origin != FROM_STOCK)
+		refuse(c->in, name, O_UNSUPPORTED,
+		       "'%s' is used as %s, which only a global can be; add the declaration 'global %s'",
+		       name->text, statistic ? "a statistic" : "an array",
+		       name->text);
+}
+
 static struct node *copy(struct copier *c, const struct node *model)
 {
 	struct node *node = new_node(c, model);
@@ -214,6 +230,7 @@ static struct node *copy(struct copier *c, const struct node *model)
 		resolve_at_word(c, node);
 	else if (node->kind == N_EMBEDDED)
 		node->binding->foreign = node->file->origin != FROM_USER;
+	check_declared(c, node);
 	lift_foreign(c, node);
 	variable = assigned_local(node);
 	/*

@@ -47,7 +47,9 @@ static enum wish wish_for(struct program *p, const struct route *route)
 		return W_INLINE;
 	if (route->families == F_TIMER)
 		return p->unit->request->recorder ? W_INLINE : W_IF_POSSIBLE;
-	return p->unit->request->defer_all ? W_IF_POSSIBLE : W_INLINE;
+	if (p->unit->request->defer_all)
+		return W_IF_POSSIBLE;
+	return p->unit->request->recorder ? W_INLINE : W_IF_NEEDED;
 }
 
 static void scan_route(struct program *p, const struct route *route,
@@ -78,13 +80,12 @@ static void add_route(struct program *p, struct part *part, struct point *point,
 	scan_route(p, route, part);
 }
 
-/* It would see what the half changed after the place where the body failed. */
-static bool handles_errors(const struct part *part)
+static bool has_point(const struct part *part, const char *name)
 {
 	const struct route *leaf;
 
 	each(leaf, part->leaves)
-		if (same(first_component(&leaf->point)->name, "error"))
+		if (same(first_component(&leaf->point)->name, name))
 			return true;
 	return false;
 }
@@ -102,9 +103,14 @@ static void finish_part(struct program *p, struct part *part)
 		if (!global->assigned_within)
 			global->assigned_within = part->probe->body;
 	}
+	/* An error probe would see what a half did after its body had failed. */
 	each(declaration, part->usage.reads)
 		global_of(&p->library, declaration)->for_body |=
-			part->queued || handles_errors(part);
+			part->queued || has_point(part, "error");
+	each(declaration, part->usage.calls)
+		part->accepts_lag |= same(declaration->name, ACCEPT_LAG);
+	if (part->accepts_lag && part->wish != W_REQUESTED)
+		part->wish = W_INLINE;
 }
 
 /* '!' ties the points of a list together, so such a list cannot be divided. */
@@ -136,6 +142,7 @@ static void add_probe(struct program *p, const struct declaration *probe,
 			by_wish[wish] = NEW(p->unit, struct part);
 			by_wish[wish]->probe = probe;
 			by_wish[wish]->wish = wish;
+			by_wish[wish]->number = parts->count;
 			list_add(p->unit, parts, by_wish[wish]);
 		}
 		add_route(p, by_wish[wish], probe->points.items[route_index],
@@ -150,6 +157,17 @@ static void add_tapset_probe(void *data)
 	const struct tapset_probe *job = data;
 
 	add_probe(job->p, job->probe, &job->p->tapset_parts);
+}
+
+static void spread_acceptance(struct program *p)
+{
+	bool everywhere = false;
+	struct part *part;
+
+	each(part, p->parts)
+		everywhere |= part->accepts_lag && has_point(part, "begin");
+	each(part, p->parts)
+		part->accepts_lag |= everywhere;
 }
 
 void find_parts(struct program *p)
@@ -168,6 +186,7 @@ void find_parts(struct program *p)
 				attempt(p->unit, add_tapset_probe,
 					&(struct tapset_probe){ p,
 								declaration });
+	spread_acceptance(p);
 	each(part, p->parts) {
 		each(declaration, part->usage.calls) {
 			p->library.uses_matches |=

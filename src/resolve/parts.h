@@ -12,6 +12,7 @@
 
 enum wish {
 	W_INLINE,
+	W_IF_NEEDED,   /* to keep in step with a body */
 	W_IF_POSSIBLE, /* by --defer-all, or as an interval timer */
 	W_REQUESTED,
 	W_COUNT
@@ -20,10 +21,12 @@ enum wish {
 /* The points of one probe statement that share a fate. */
 struct part {
 	const struct declaration *probe;
+	unsigned int number; /* its place among the user's, or the tapsets' */
 	struct list points, routes, leaves;
 	enum wish wish;
 	unsigned int families;
 	bool queued; /* a deferred.lost handler: the worker runs it as it is */
+	bool accepts_lag; /* it, or a begin probe, calls ACCEPT_LAG */
 	struct usage usage, conditions;
 };
 

@@ -27,7 +27,7 @@ static bool asks_for_us(const struct list *tokens, unsigned int index,
 		       token->text,
 		       "@late @at_hit deferred_lost deferred_lag_ns deferred_hit_ns "
 		       "deferred_sched_ns deferred_entry_arg deferred_dump deferred_worker "
-		       "kallsyms_name");
+		       "deferred_accept_lag kallsyms_name");
 }
 
 static bool mentions_us(struct unit *unit, const struct source *source)

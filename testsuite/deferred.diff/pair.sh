@@ -48,7 +48,7 @@ verdict() {
 
 # inline_form PAIR: makes inline.stp from deferred.stp.
 inline_form() {
-	sed -E 's/\.deferred\b//g; s/@(late|at_hit)\(/(/g' \
+	sed -E 's/\.deferred\b//g; s/@(late|at_hit)\(/(/g; /deferred_accept_lag/d' \
 		"$1/deferred.stp" >"$1/inline.stp"
 }
 

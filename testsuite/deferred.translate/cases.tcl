@@ -92,7 +92,8 @@ proc accepted {name text args} {
 proc quiet {name text args} {
     set result [translate $text --deferred-explain {*}$args]
     conclude "no warning: $name" $result \
-	[concat [status_problems $result 0] [warning_problems $result]]
+	[concat [status_problems $result 0] [warning_problems $result] \
+	     [line_problems [dict get $result out] {{^probe }}]]
 }
 
 proc warned {name phrase text args} {
@@ -147,9 +148,43 @@ proc line_problems {text patterns} {
 }
 
 proc explained {name text patterns args} {
+    if {[lsearch -not $patterns !*] < 0} {
+	error "$name: an empty explanation would pass"
+    }
     set result [translate $text --deferred-explain {*}$args]
     conclude "explained: $name" $result [concat [status_problems $result 0] \
 	[line_problems [dict get $result out] $patterns]]
+}
+
+# With no warning, just these GLOBALS are kept at the hit, just so many probes
+# are deferred unasked, and nothing is read late.
+proc cured {name globals probes text args} {
+    set result [translate $text --deferred-explain -W {*}$args]
+    set out [dict get $result out]
+    set problems [concat [status_problems $result 0] \
+		      [line_problems $out {{^probe } {!^  late:}}]]
+    set kept [lmap {- global} [regexp -all -inline -line {^global (\w+) is kept} $out] {
+	set global
+    }]
+    if {[lsort $kept] ne [lsort $globals]} {
+	lappend problems "'$kept' are kept at the hit, not '$globals'"
+    }
+    if {[regexp -all -line {^  deferred to keep in step} $out] != $probes} {
+	lappend problems "not $probes probes were deferred unasked"
+    }
+    conclude "cured: $name" $result $problems
+}
+
+# The refusal names the way to accept the difference, and that way works.
+proc lags {name phrase text args} {
+    refused $name "(?:$phrase).*deferred_accept_lag\\(\\)" $text {*}$args
+    quiet "$name, accepted" "$text probe begin { deferred_accept_lag() }" {*}$args
+}
+
+# The same for a difference that @late() around the marked text accepts.
+proc skews {name phrase text args} {
+    refused $name "(?:$phrase).*@late\\(\\)" $text {*}$args
+    quiet "$name, under @late" [regsub {`(.*)`} $text {@late(\1)}] {*}$args
 }
 
 # The marked probe stays inline, and COUNTS reads "N of M".

@@ -39,8 +39,7 @@ static const struct shape {
 	  "" },
 	{ "macros", "",
 	  "@define m#(x) %( println(@x) %)\n" PROBE " { @m#($a) }\n", "" },
-	{ "warnings", "global p\n", PROBE " { println(kernel_long(p++)) }\n",
-	  "" },
+	{ "kept", "global p\n", PROBE " { println(kernel_long(p++)) }\n", "" },
 	{ "one line", "", PROBE " { println($a) } ", "" },
 };
 
