@@ -140,6 +140,11 @@ GPtrArray *vm_prepare(struct options *options, char ***env)
 	}
 	search = g_strjoin(":", debuginfo, chosen, NULL);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_DEBUGINFO_PATH", search, true);
+	/* Another run may meanwhile point the flavour's name at a newer kernel. */
+	if (modules) {
+		g_free(options->ours.vm);
+		options->ours.vm = g_path_get_basename(modules);
+	}
 	kernels = kernel_candidates(options);
 	kernel = kernels->pdata[0];
 	g_free(kernel->live_root);
