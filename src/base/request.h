@@ -48,15 +48,28 @@ enum mention_kind {
 	M_PROGRAM,    /* name; "*" if that is not all that stap would read */
 };
 
+/* If the kernel has this symbol, stap stops at a '!' before some probe point. */
+struct rival {
+	const char *symbol;
+	const struct rival *next;
+};
+
 /* Something outside a script that it may reach.  Names may be wildcards. */
 struct mention {
 	enum mention_kind kind;
 	const char *module; /* "kernel", a module's name or path, or NULL */
 	const char *name;
 	const char *place; /* FILE:LINE:COLUMN of the probe */
+
+	/* Of a function. */
+	const struct rival *rivals;
+	bool reads_variables;
+	/* Those whose absence is no error: "$x $$parms", from @defined($x).  Or NULL. */
+	const char *optional_variables;
 };
 
 enum stock_fault {
+	FAULT_NONE,
 	FAULT_MERGED_NAME,
 	FAULT_MERGED_DELETE,
 	FAULT_ENDLESS_FOLD,
@@ -65,9 +78,13 @@ enum stock_fault {
 
 struct survey {
 	GArray *mentions; /* of struct mention */
-	bool open_ended;  /* the list may lack some */
+	/* The names that -G can set, and of those the ones meant for it, or NULL. */
+	GPtrArray *scalars, *settings;
+	bool open_ended; /* the list may lack some */
 	/* FILE:LINE:COLUMN of the first place that may meet each, or NULL. */
 	const char *faults[FAULT_COUNT];
+	/* How the points that may meet FAULT_MERGED_NAME start: " kernel timer ". */
+	const char *named_kinds;
 	struct unit *unit;
 };
 

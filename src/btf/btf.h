@@ -4,9 +4,11 @@
  * that stap looks for, with as much DWARF as follows from BTF and the calling
  * convention: the types, and each function's arguments at its entry.
  *
- * Beside each file FILE goes FILE.doubts.  It has a line "NAME\tREASON" for each
- * function of which that does not tell the whole truth.  A REASON that starts
- * with DOUBT_IS_SLIGHT holds for few of the functions that have it.
+ * Beside each file FILE go two lists, with a line "NAME\tTEXT" for a function.
+ * FILE.doubts has those of which that does not tell the whole truth, with the reason.
+ * One that starts with DOUBT_OF_ARGUMENTS does not concern the function's hits.
+ * FILE.functions has every symbol, with the variables that stap is sure to find in it,
+ * as in "$$parms $file $return $$return".  It has no text if it has no prototype.
  */
 #ifndef BTF_BTF_H
 #define BTF_BTF_H
@@ -15,7 +17,8 @@
 #include <stdbool.h>
 
 #define DOUBTS_SUFFIX ".doubts"
-#define DOUBT_IS_SLIGHT "?"
+#define FUNCTIONS_SUFFIX ".functions"
+#define DOUBT_OF_ARGUMENTS "?"
 
 struct btf_kernel {
 	const char *arch; /* as stap spells it */

@@ -13,6 +13,13 @@ bool give_up(GError **error, const char *format, ...)
 	return false;
 }
 
+bool write_text(const char *path, const GString *text, GError **error)
+{
+	return g_file_set_contents_full(path, text->str, (gssize)text->len,
+					G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+					error);
+}
+
 Elf_Scn *add_section(Elf *elf, GString *names, const char *name,
 		     GElf_Shdr header, const void *bytes)
 {

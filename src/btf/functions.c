@@ -11,6 +11,10 @@
 /* stap walks a whole unit to find the scope of a variable. */
 #define FUNCTIONS_PER_UNIT 32
 
+/* See is_among_its_neighbours(). */
+#define NEIGHBOURS 4
+#define NEAR 64
+
 static const struct convention conventions[] = {
 	{
 		.arch = "x86_64",
@@ -32,11 +36,19 @@ static const struct convention conventions[] = {
 	},
 };
 
+enum order {
+	IN_SYMBOLS,
+	IN_BTF,
+	ORDER_COUNT
+};
+
 /* All that is known by one name. */
 struct namesakes {
 	const struct btf_type *prototype;
 	unsigned int symbols, prototypes;
 	bool doubted;
+	/* If it is one function: its place among the symbols, and in BTF. */
+	guint place[ORDER_COUNT];
 };
 
 const struct convention *convention_of(const char *arch)
@@ -63,15 +75,37 @@ static struct namesakes *namesakes_of(GHashTable *table, const char *name)
 	return found;
 }
 
-static GHashTable *count_names(const struct description *d)
+/* Leaves only the names that stand for one function, and numbers them. */
+static void number_names(GPtrArray *names, enum order order)
+{
+	guint kept = 0;
+
+	for (guint i = 0; i < names->len; i++) {
+		struct namesakes *all = names->pdata[i];
+
+		if (all->symbols != 1 || all->prototypes != 1)
+			continue;
+		all->place[order] = kept;
+		names->pdata[kept++] = all;
+	}
+	g_ptr_array_set_size(names, (gint)kept);
+}
+
+/* Fills the orders with the table's values. */
+static GHashTable *count_names(const struct description *d,
+			       GPtrArray *const *orders)
 {
 	GHashTable *table =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	const struct btf *base = btf__base_btf(d->btf);
 
-	for (guint i = 0; i < d->code->len; i++)
-		namesakes_of(table, g_array_index(d->code, struct code, i).name)
-			->symbols++;
+	for (guint i = 0; i < d->code->len; i++) {
+		struct namesakes *all = namesakes_of(
+			table, g_array_index(d->code, struct code, i).name);
+
+		all->symbols++;
+		g_ptr_array_add(orders[IN_SYMBOLS], all);
+	}
 	for (guint32 id = base ? btf__type_cnt(base) : 1;
 	     id < btf__type_cnt(d->btf); id++) {
 		const struct btf_type *type = btf__type_by_id(d->btf, id);
@@ -83,8 +117,35 @@ static GHashTable *count_names(const struct description *d)
 				   btf__name_by_offset(d->btf, type->name_off));
 		all->prototype = btf__type_by_id(d->btf, type->type);
 		all->prototypes++;
+		g_ptr_array_add(orders[IN_BTF], all);
 	}
+	number_names(orders[IN_SYMBOLS], IN_SYMBOLS);
+	number_names(orders[IN_BTF], IN_BTF);
 	return table;
+}
+
+/*
+ * Both the symbols and BTF keep the functions of one source file together.  So if a
+ * prototype is the function's own, some neighbour in one order is near it in the other.
+ * That of a namesake lies among the functions of another file.
+ */
+static bool is_among_its_neighbours(const struct namesakes *all,
+				    GPtrArray *const *orders)
+{
+	for (int order = 0; order < ORDER_COUNT; order++) {
+		guint place = all->place[order];
+		guint end = MIN(place + NEIGHBOURS + 1, orders[order]->len);
+
+		for (guint i = place - MIN(place, NEIGHBOURS); i < end; i++) {
+			const struct namesakes *other = orders[order]->pdata[i];
+
+			if (other != all &&
+			    labs((long)other->place[!order] -
+				 (long)all->place[!order]) <= NEAR)
+				return true;
+		}
+	}
+	return orders[IN_BTF]->len == 1;
 }
 
 static void doubt(struct description *d, GHashTable *names, const char *name,
@@ -94,7 +155,7 @@ static void doubt(struct description *d, GHashTable *names, const char *name,
 
 	if (!all->doubted)
 		g_string_append_printf(d->doubts, "%s\t%s\n", name, reason);
-	all->doubted = true;
+	all->doubted |= !g_str_has_prefix(reason, DOUBT_OF_ARGUMENTS);
 }
 
 static bool fits_register(const struct description *d, guint32 id)
@@ -139,26 +200,31 @@ static bool put_function(struct description *d, const struct code *code,
 	put_number(d->info, 1, 1);
 	for (unsigned int i = 0; i < btf_vlen(prototype); i++) {
 		const struct btf_param *parameter = btf_params(prototype) + i;
+		const char *name =
+			btf__name_by_offset(d->btf, parameter->name_off);
 
 		if (!parameter->type) /* ... */
 			break;
-		put_entry(d, PARAMETER,
-			  btf__name_by_offset(d->btf, parameter->name_off),
-			  parameter->type);
+		put_entry(d, PARAMETER, name, parameter->type);
 		known = known && fits_register(d, parameter->type);
 		if (known)
 			put_location(d, i);
 		else
 			put_leb(d->info, 0);
+		if (known)
+			g_string_append_printf(d->functions, "$%s ", name);
 	}
 	put_entry(d, END_OF_CHILDREN, "", 0);
+	g_string_append(d->functions, known ? "$$parms $return $$return" :
+					      "$return $$return");
 	return known;
 }
 
 /* Why the symbol gets no entry, or NULL.  stap can still probe it, by its name. */
 static const char *distrust(const struct description *d,
 			    const struct code *code,
-			    const struct namesakes *all)
+			    const struct namesakes *all,
+			    GPtrArray *const *orders)
 {
 	if (all->symbols > 1 || all->prototypes > 1)
 		return "several functions have that name";
@@ -166,6 +232,10 @@ static const char *distrust(const struct description *d,
 		return "BTF has no prototype for it";
 	if (d->by_clang && !code->global)
 		return "Clang may have changed its arguments";
+	if (d->by_old_pahole && !code->global &&
+	    !is_among_its_neighbours(all, orders))
+		return DOUBT_OF_ARGUMENTS
+			"its prototype may be that of an inlined namesake";
 	return NULL;
 }
 
@@ -182,7 +252,10 @@ static void doubt_clone(struct description *d, GHashTable *names,
 
 void describe_code(struct description *d)
 {
-	g_autoptr(GHashTable) names = count_names(d);
+	g_autoptr(GPtrArray) in_symbols = g_ptr_array_new();
+	g_autoptr(GPtrArray) in_btf = g_ptr_array_new();
+	GPtrArray *const orders[ORDER_COUNT] = { in_symbols, in_btf };
+	g_autoptr(GHashTable) names = count_names(d, orders);
 	size_t unit = begin_unit(d);
 
 	put_abbreviations(d);
@@ -190,8 +263,9 @@ void describe_code(struct description *d)
 		const struct code *code =
 			&g_array_index(d->code, struct code, i);
 		const struct namesakes *all = namesakes_of(names, code->name);
-		const char *reason = distrust(d, code, all);
+		const char *reason = distrust(d, code, all, orders);
 
+		g_string_append_printf(d->functions, "%s\t", code->name);
 		if (strchr(code->name, '.')) {
 			doubt_clone(d, names, code->name);
 		} else if (reason) {
@@ -200,28 +274,23 @@ void describe_code(struct description *d)
 			doubt(d, names, code->name,
 			      "it takes or returns a structure by value");
 		}
+		g_string_append_c(d->functions, '\n');
 		if (i % FUNCTIONS_PER_UNIT == FUNCTIONS_PER_UNIT - 1) {
 			end_unit(d, unit);
 			unit = begin_unit(d);
 		}
 	}
 	end_unit(d, unit);
-	/* Last, as a name keeps its first doubt. */
-	for (guint i = 0; d->by_old_pahole && i < d->code->len; i++) {
-		const struct code *code =
-			&g_array_index(d->code, struct code, i);
-
-		if (!code->global && !strchr(code->name, '.'))
-			doubt(d, names, code->name, DOUBT_IS_SLIGHT);
-	}
 	put_types(d);
 }
 
-bool write_doubts(const struct description *d, const char *file, GError **error)
+bool write_lists(const struct description *d, const char *file, GError **error)
 {
-	g_autofree char *path = g_strconcat(file, DOUBTS_SUFFIX, NULL);
+	g_autofree char *doubts = g_strconcat(file, DOUBTS_SUFFIX, NULL);
+	g_autofree char *functions = g_strconcat(file, FUNCTIONS_SUFFIX, NULL);
 
-	return g_file_set_contents(path, d->doubts->str, -1, error);
+	return write_text(doubts, d->doubts, error) &&
+	       write_text(functions, d->functions, error);
 }
 
 void description_init(struct description *d, const struct btf_kernel *kernel)
@@ -235,6 +304,7 @@ void description_init(struct description *d, const struct btf_kernel *kernel)
 		.abbreviations = g_byte_array_new(),
 		.uses = g_array_new(false, false, sizeof(struct use)),
 		.doubts = g_string_new(NULL),
+		.functions = g_string_new(NULL),
 		.references = g_array_new(false, false, sizeof(guint)),
 	};
 	elf_version(EV_CURRENT);
@@ -253,6 +323,7 @@ void description_clear(struct description *d)
 	g_byte_array_unref(d->abbreviations);
 	g_array_unref(d->uses);
 	g_string_free(d->doubts, true);
+	g_string_free(d->functions, true);
 	g_free(d->entries);
 	g_array_unref(d->references);
 }

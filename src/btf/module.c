@@ -17,7 +17,7 @@ static bool unpack(const char *from, const char *to, GError **error)
 	bool copied = bytes && elf_kind(elf) == ELF_K_ELF ?
 			      g_file_set_contents_full(to, bytes, (gssize)size,
 						       G_FILE_SET_CONTENTS_NONE,
-						       0666, error) :
+						       0600, error) :
 			      give_up(error, "cannot read the module %s", from);
 
 	elf_end(elf);
@@ -34,9 +34,13 @@ static bool read_types(struct description *d, const char *base_path,
 
 	d->btf = base ? btf__parse_elf_split(path, base) : NULL;
 	if (d->btf)
-		return true;
+		return fits_its_base(d->btf) ||
+		       give_up(error,
+			       "the BTF of the module %s was made for another build of the kernel, as happens between an upgrade and a reboot",
+			       shown);
 	btf__free(base);
-	return give_up(error, "the module %s has no BTF", shown);
+	return give_up(error, "the module %s has no BTF that fits this kernel",
+		       shown);
 }
 
 /* Gives the symbol table's section. */
@@ -132,7 +136,7 @@ bool btf_write_module(const struct btf_kernel *kernel, const char *from,
 	description_init(&d, kernel);
 	written = unpack(from, draft, error) &&
 		  read_types(&d, kernel->types, draft, from, error) &&
-		  add_types(&d, draft, error) && write_doubts(&d, to, error) &&
+		  add_types(&d, draft, error) && write_lists(&d, to, error) &&
 		  (!rename(draft, to) || give_up(error, "cannot write %s: %s",
 						 to, g_strerror(errno)));
 	unlink(draft);

@@ -100,7 +100,7 @@ static bool write_map(const struct image *image, const char *folder,
 			text, "%016" G_GINT64_MODIFIER "x %c %s\n",
 			symbol->address, symbol->type, symbol->name);
 	}
-	return g_file_set_contents(path, text->str, -1, error);
+	return write_text(path, text, error);
 }
 
 /* stap refuses to probe a section whose name starts with .init. */
@@ -198,7 +198,7 @@ static void add_notes(Elf *elf, struct image *image)
 static bool write_elf(struct image *image, const struct description *d,
 		      const char *path, GError **error)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	GElf_Ehdr header = { .e_ident = { [EI_DATA] = ELFDATA2LSB },
 			     .e_type = ET_EXEC,
 			     .e_machine = d->convention->machine,
@@ -263,7 +263,7 @@ bool btf_write_kernel(const struct btf_kernel *kernel, const char *folder,
 	written = read_kernel(&image, &d, kernel, error) &&
 		  write_map(&image, folder, error) &&
 		  write_elf(&image, &d, path, error) &&
-		  write_doubts(&d, path, error);
+		  write_lists(&d, path, error);
 	description_clear(&d);
 	image_clear(&image);
 	return written;

@@ -41,7 +41,7 @@ struct description {
 
 	GByteArray *info, *abbreviations; /* the two sections */
 	GArray *uses;			  /* of struct use */
-	GString *doubts;
+	GString *doubts, *functions;
 
 	/* By type id: where its entry is, or 0. */
 	guint32 *entries;
@@ -51,10 +51,9 @@ struct description {
 /* functions.c */
 const struct convention *convention_of(const char *arch);
 void description_init(struct description *d, const struct btf_kernel *kernel);
-/* btf and code are set.  Fills the sections, the uses and the doubts. */
+/* btf and code are set.  Fills the sections, the uses and the lists. */
 void describe_code(struct description *d);
-bool write_doubts(const struct description *d, const char *file,
-		  GError **error);
+bool write_lists(const struct description *d, const char *file, GError **error);
 void description_clear(struct description *d);
 
 /* dwarf.c.  The shapes of entries; see the table there for their attributes. */
@@ -97,6 +96,9 @@ void put_leb(GByteArray *to, gint64 value);
 /* types.c.  Writes the file's own types, and all that any entry refers to. */
 void put_types(struct description *d);
 
+/* base.c.  Whether a module's BTF was made against the base that it was parsed with. */
+bool fits_its_base(const struct btf *btf);
+
 /* elf.c */
 /* The bytes must last until the file is written. */
 Elf_Scn *add_section(Elf *elf, GString *names, const char *name,
@@ -105,6 +107,8 @@ Elf_Scn *add_section(Elf *elf, GString *names, const char *name,
 Elf_Scn *add_dwarf(Elf *elf, GString *names, const struct description *d);
 /* Makes names the table of section names, and writes the file. */
 bool finish_elf(Elf *elf, GString *names, const char *path, GError **error);
+/* For its owner alone. */
+bool write_text(const char *path, const GString *text, GError **error);
 G_GNUC_PRINTF(2, 3) bool give_up(GError **error, const char *format, ...);
 
 #endif

@@ -9,9 +9,10 @@
 
 /* What BTF stands in for in the kernel, or in the modules that match a pattern. */
 struct target {
-	bool by_btf;
-	/* From a function's name to the reason. */
-	GHashTable *doubts, *slight_doubts;
+	GPtrArray *files;
+	/* From a function's name to its line in the lists; see btf.h. */
+	GHashTable *doubts, *argument_doubts;
+	GHashTable *functions; /* read when first needed */
 };
 
 struct search {
@@ -32,73 +33,91 @@ static G_GNUC_PRINTF(4, 5) void tell(struct search *s, enum gap gap,
 
 	s->worst = MAX(s->worst, gap);
 	if (!g_hash_table_add(s->told,
-			      g_strconcat(gap == SURE_GAP ? mention->place : "",
+			      g_strconcat(gap >= SURE_GAP ? mention->place : "",
 					  format, NULL)))
 		return;
-	g_string_append_printf(s->warnings, "%s: warning: ", mention->place);
+	g_string_append_printf(s->warnings, "%s: %s: ", mention->place,
+			       gap == FATAL_GAP ? "error" : "warning");
 	va_start(args, format);
 	g_string_append_vprintf(s->warnings, format, args);
 	va_end(args);
 	g_string_append_printf(s->warnings, "%s\n", s->remedy);
 }
 
-static void read_doubts(struct target *target, const char *file)
+/* Texts that start with prefix, unless that is NULL, go without it to those. */
+static GHashTable *read_lists(const struct target *target, const char *suffix,
+			      const char *prefix, GHashTable *those)
 {
-	g_autofree char *path = g_strconcat(file, DOUBTS_SUFFIX, NULL);
-	g_autofree char *text = NULL;
-	char *rest, *name;
+	GHashTable *table =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
-	target->by_btf = true;
-	g_file_get_contents(path, &text, NULL, NULL);
-	for (rest = text; (name = strsep(&rest, "\t")) && rest;) {
-		const char *reason = strsep(&rest, "\n");
+	for (guint i = 0; i < target->files->len; i++) {
+		g_autofree char *path =
+			g_strconcat(target->files->pdata[i], suffix, NULL);
+		g_autofree char *text = NULL;
+		char *rest, *name;
 
-		g_hash_table_insert(g_str_has_prefix(reason, DOUBT_IS_SLIGHT) ?
-					    target->slight_doubts :
-					    target->doubts,
-				    g_strdup(name), g_strdup(reason));
+		g_file_get_contents(path, &text, NULL, NULL);
+		for (rest = text; (name = strsep(&rest, "\t")) && rest;) {
+			const char *line = strsep(&rest, "\n");
+			bool apart = prefix && g_str_has_prefix(line, prefix);
+
+			g_hash_table_insert(
+				apart ? those : table, g_strdup(name),
+				g_strdup(apart ? line + strlen(prefix) : line));
+		}
 	}
+	return table;
+}
+
+static GHashTable *functions_of(struct target *target)
+{
+	if (!target->functions)
+		target->functions =
+			read_lists(target, FUNCTIONS_SUFFIX, NULL, NULL);
+	return target->functions;
 }
 
 static void target_free(void *data)
 {
 	struct target *target = data;
 
+	g_ptr_array_unref(target->files);
 	g_hash_table_unref(target->doubts);
-	g_hash_table_unref(target->slight_doubts);
+	g_hash_table_unref(target->argument_doubts);
+	g_clear_pointer(&target->functions, g_hash_table_unref);
 	g_free(target);
 }
 
 /* A module that is named by its path is the user's own, and is left as it is. */
-static const struct target *target_of(struct search *s,
-				      const struct mention *mention)
+static struct target *target_of(struct search *s, const struct mention *mention)
 {
 	struct target *target =
 		g_hash_table_lookup(s->targets, mention->module);
 	const char *tree = s->job->btf_tree;
 	bool *kept = s->keep_dwarf ? &s->job->module_by_dwarf : NULL;
-	g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GError) error = NULL;
 
 	if (target)
 		return target;
 	target = g_new0(struct target, 1);
-	target->doubts =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	target->slight_doubts =
+	target->files = g_ptr_array_new_with_free_func(g_free);
+	target->argument_doubts =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_hash_table_insert(s->targets, (char *)mention->module, target);
 	if (g_str_equal(mention->module, "kernel"))
-		g_ptr_array_add(files, g_build_filename(tree, "vmlinux", NULL));
+		g_ptr_array_add(target->files,
+				g_build_filename(tree, "vmlinux", NULL));
 	else if (strstr(mention->module, ".ko"))
 		s->job->module_by_dwarf = true;
 	else if (!btf_tree_add_modules(s->job->kernels->pdata[0], tree,
-				       mention->module, kept, files, &error))
+				       mention->module, kept, target->files,
+				       &error))
 		tell(s, SURE_GAP, mention,
 		     "%s, so its variables and types are unknown; ",
 		     error->message);
-	for (guint i = 0; i < files->len; i++)
-		read_doubts(target, files->pdata[i]);
+	target->doubts = read_lists(target, DOUBTS_SUFFIX, DOUBT_OF_ARGUMENTS,
+				    target->argument_doubts);
 	return target;
 }
 
@@ -121,35 +140,88 @@ static unsigned int count_matches(GHashTable *names, const char *pattern,
 	return count;
 }
 
-static void check_doubts(struct search *s, const struct target *target,
+static void check_doubts(struct search *s, GHashTable *doubts,
 			 const struct mention *mention)
 {
 	const char *first;
-	unsigned int count =
-		count_matches(target->doubts, mention->name, &first);
+	unsigned int count = count_matches(doubts, mention->name, &first);
 
 	if (count == 1)
 		tell(s, SURE_GAP, mention,
 		     "BTF cannot be trusted for %s(), since %s; its hits or arguments may be missing, so ",
-		     first,
-		     (const char *)g_hash_table_lookup(target->doubts, first));
+		     first, (const char *)g_hash_table_lookup(doubts, first));
 	else if (count)
 		tell(s, SURE_GAP, mention,
 		     "BTF cannot be trusted for %u of these functions, such as %s(), since %s; their hits or arguments may be missing, so ",
 		     count, first,
-		     (const char *)g_hash_table_lookup(target->doubts, first));
-	else if (count_matches(target->slight_doubts, mention->name, &first))
-		tell(s, POSSIBLE_GAP, mention,
-		     "%s() is static, and this kernel's BTF gives a few such functions the arguments of an inlined namesake; compare -L with its source, or ",
-		     first);
+		     (const char *)g_hash_table_lookup(doubts, first));
+}
+
+/* The functions that a pattern matches, and in which a variable is not known. */
+static GHashTable *functions_without(struct target *target, const char *pattern,
+				     const char *variable)
+{
+	GHashTable *found = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTableIter all;
+	void *name, *text;
+
+	g_hash_table_iter_init(&all, functions_of(target));
+	while (g_hash_table_iter_next(&all, &name, &text)) {
+		g_auto(GStrv) known = NULL;
+
+		if (fnmatch(pattern, name, 0))
+			continue;
+		known = g_strsplit(text, " ", -1);
+		if (!g_strv_contains((const char *const *)known, variable))
+			g_hash_table_add(found, name);
+	}
+	return found;
+}
+
+/* To stap, what BTF leaves out is simply not there. */
+static void check_variables(struct search *s, struct target *target,
+			    const struct mention *mention)
+{
+	g_auto(GStrv) variables =
+		g_strsplit(mention->optional_variables ?: "", " ", -1);
+
+	for (char **variable = variables; *variable; variable++) {
+		g_autoptr(GHashTable) functions =
+			functions_without(target, mention->name, *variable);
+		const char *first;
+
+		if (!count_matches(functions, "*", &first))
+			continue;
+		if (g_str_has_prefix(*variable, "$$"))
+			tell(s, FATAL_GAP, mention,
+			     "%s needs DWARF in %s(), since BTF would leave variables out; give --skip-badvars to accept that, or ",
+			     *variable, first);
+		else
+			tell(s, FATAL_GAP, mention,
+			     "BTF cannot tell whether %s is defined in %s(), since it lists only arguments; give --skip-badvars to take it as undefined, or ",
+			     *variable, first);
+	}
+}
+
+static bool is_never_tried(struct search *s, const struct mention *mention)
+{
+	static const struct mention kernel = { .module = "kernel" };
+
+	for (const struct rival *rival = mention->rivals; rival;
+	     rival = rival->next)
+		if (g_hash_table_contains(functions_of(target_of(s, &kernel)),
+					  rival->symbol))
+			return true;
+	return false;
 }
 
 static void check(struct search *s, const struct mention *mention)
 {
-	const struct target *target =
-		mention->module ? target_of(s, mention) : NULL;
+	struct target *target = mention->module && !is_never_tried(s, mention) ?
+					target_of(s, mention) :
+					NULL;
 
-	if (!target || !target->by_btf || mention->kind == M_TYPES)
+	if (!target || !target->files->len || mention->kind == M_TYPES)
 		return;
 	if (mention->kind == M_DWARF) {
 		tell(s, SURE_GAP, mention,
@@ -157,7 +229,11 @@ static void check(struct search *s, const struct mention *mention)
 		     mention->name);
 		return;
 	}
-	check_doubts(s, target, mention);
+	check_doubts(s, target->doubts, mention);
+	if (mention->reads_variables)
+		check_doubts(s, target->argument_doubts, mention);
+	if (!options_find(&s->job->options, OPT_SKIP_BADVARS))
+		check_variables(s, target, mention);
 	if (mention->kind == M_FUNCTION)
 		tell(s, POSSIBLE_GAP, mention,
 		     "BTF does not list inlined copies, so any of %s() go unprobed; add .call to accept that, or ",

@@ -9,6 +9,7 @@ enum gap {
 	NO_GAP,
 	POSSIBLE_GAP, /* it holds for few of the functions that earn it */
 	SURE_GAP,
+	FATAL_GAP, /* the script would go on with a wrong value */
 };
 
 /* Adds the modules that the script names to job->btf_tree.  Gives the worst. */

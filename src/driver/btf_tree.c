@@ -15,7 +15,7 @@
 
 #define KIND "kernels"
 /* Raise it when an entry comes to hold something else. */
-#define FORMAT "3"
+#define FORMAT "4"
 
 #define TYPES "sys/kernel/btf/vmlinux"
 #define SYMBOLS "proc/kallsyms"
@@ -83,7 +83,7 @@ static bool link_modules(const struct kernel *kernel, const char *tree,
 	GHashTableIter all;
 	void *name, *path;
 
-	if (g_mkdir_with_parents(folder, 0777))
+	if (g_mkdir_with_parents(folder, 0700))
 		return failed(error, folder);
 	g_hash_table_iter_init(&all, modules);
 	while (g_hash_table_iter_next(&all, &name, &path)) {
@@ -124,8 +124,8 @@ static bool link_headers(const struct kernel *kernel, const char *tree,
 		g_build_filename(config, "kernel.release", NULL);
 	g_autofree char *line = g_strconcat(kernel->release, "\n", NULL);
 
-	g_mkdir_with_parents(config, 0777);
-	return g_file_set_contents(path, line, -1, error) &&
+	g_mkdir_with_parents(config, 0700);
+	return file_keep(path, line, -1, error) &&
 	       link_folder(kernel, tree, "include/config", error) &&
 	       link_folder(kernel, tree, "include", error) &&
 	       link_folder(kernel, tree, "", error) &&
@@ -147,7 +147,7 @@ static bool hand_make_over(const struct kernel *kernel, const char *entry,
 	g_autofree char *path = g_build_filename(entry, "build/Makefile", NULL);
 
 	return add_link(kernel->build, entry, "headers", error) &&
-	       g_file_set_contents(path, rules, -1, error);
+	       file_keep(path, rules, -1, error);
 }
 
 static bool build(const struct kernel *kernel, const char *entry,
@@ -173,6 +173,8 @@ char *btf_tree_prepare(const struct kernel *kernel, GError **error)
 {
 	g_autofree char *path =
 		g_build_filename(kernel->live_root, NOTES, NULL);
+	g_autofree char *modules =
+		g_build_filename(kernel->modules, "modules.dep", NULL);
 	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autofree char *notes = NULL;
 	g_autofree char *entry = NULL;
@@ -185,6 +187,7 @@ char *btf_tree_prepare(const struct kernel *kernel, GError **error)
 		return NULL;
 	g_checksum_update(key, (const guchar *)notes, (gssize)size);
 	digest_file(key, kernel->build);
+	digest_file(key, modules);
 	digest_text(key, kernel->release);
 	digest_text(key, FORMAT);
 	entry = store_entry(KIND, key);
@@ -211,6 +214,12 @@ static bool add_module(const struct btf_kernel *sources, const char *from,
 	       (!utimensat(AT_FDCWD, to, times, 0) || failed(error, to));
 }
 
+static bool link_module(const char *from, const char *to)
+{
+	unlink(to);
+	return !symlink(from, to);
+}
+
 bool btf_tree_add_modules(const struct kernel *kernel, const char *tree,
 			  const char *pattern, bool *kept_dwarf,
 			  GPtrArray *files, GError **error)
@@ -233,11 +242,13 @@ bool btf_tree_add_modules(const struct kernel *kernel, const char *tree,
 			continue;
 		if (kept_dwarf && debuginfo_is_in(path)) {
 			*kept_dwarf = true;
-			unlink(to);
-			all_added &= !symlink(path, to) || failed(&cause, to);
+			all_added &=
+				link_module(path, to) || failed(&cause, to);
 		} else if (add_module(&sources, path, to, &cause)) {
 			g_ptr_array_add(files, g_steal_pointer(&to));
 		} else {
+			/* An earlier copy has the types of what was there before. */
+			link_module(path, to);
 			all_added = false;
 		}
 		if (cause && !*error)

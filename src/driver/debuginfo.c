@@ -56,11 +56,62 @@ static int note_kernel(const char *module, const char *file)
 	return file ? -1 : 1;
 }
 
+static char *search_path(char **env)
+{
+	return (char *)g_environ_getenv(env, "SYSTEMTAP_DEBUGINFO_PATH") ?:
+		       USUAL_PATH;
+}
+
+/* Called for the debuginfo, and again for what dwz has moved out of that. */
+static int note_debug_file(Dwfl_Module *module, void **files, const char *name,
+			   Dwarf_Addr base, const char *path, const char *link,
+			   GElf_Word crc, char **debug_path)
+{
+	int fd = dwfl_standard_find_debuginfo(module, files, name, base, path,
+					      link, crc, debug_path);
+
+	if (fd >= 0 && *debug_path)
+		g_ptr_array_add(*files, g_strdup(*debug_path));
+	return fd;
+}
+
+bool debuginfo_list_files(const char *path, char **env, GPtrArray *files)
+{
+	char *search = search_path(env);
+	const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = note_debug_file,
+		.section_address = dwfl_offline_section_address,
+		.debuginfo_path = &search,
+	};
+	Dwfl *dwfl = dwfl_begin(&callbacks);
+	Dwfl_Module *module = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
+				      dwfl_report_offline(dwfl, "", path, -1) :
+				      NULL;
+	bool is_elf = module;
+	Dwarf_Addr bias;
+	void **data;
+
+	/* From a server, the search itself would be a download. */
+	if (is_elf && !debuginfo_has_server()) {
+		dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL,
+				 NULL);
+		*data = files;
+		dwfl_module_getdwarf(module, &bias);
+	}
+	dwfl_end(dwfl);
+	return is_elf;
+}
+
+bool debuginfo_has_server(void)
+{
+	const char *servers = g_getenv("DEBUGINFOD_URLS");
+
+	return servers && *servers;
+}
+
 char *debuginfo_find(const struct kernel *kernel, char **env)
 {
-	char *path =
-		(char *)g_environ_getenv(env, "SYSTEMTAP_DEBUGINFO_PATH") ?:
-			USUAL_PATH;
+	char *path = search_path(env);
 	const Dwfl_Callbacks callbacks = { .debuginfo_path = &path };
 	g_autofree char *usual =
 		g_strdup_printf("/lib/modules/%s/build", kernel->release);

@@ -32,6 +32,16 @@ char *file_resolve(const char *path)
 	return g_strdup(realpath(path, resolved));
 }
 
+bool file_keep(const char *path, const char *bytes, gssize length,
+	       GError **error)
+{
+	return g_file_set_contents_full(
+		path, bytes, length,
+		G_FILE_SET_CONTENTS_CONSISTENT |
+			G_FILE_SET_CONTENTS_ONLY_EXISTING,
+		0600, error);
+}
+
 bool file_write(int fd, const char *bytes, size_t length)
 {
 	while (length) {

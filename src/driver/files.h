@@ -14,6 +14,10 @@ bool file_exists(const char *dir, const char *name);
 /* Gives PATH with its links resolved, or NULL. */
 char *file_resolve(const char *path);
 
+/* Replaces a file in one step, with one that only its owner can read. */
+bool file_keep(const char *path, const char *bytes, gssize length,
+	       GError **error);
+
 /* These two leave the cause of a failure in errno. */
 bool file_write(int fd, const char *bytes, size_t length);
 bool file_copy(const char *from, const char *to);

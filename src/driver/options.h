@@ -19,6 +19,7 @@ enum option_id {
 	OPT_DUMP,
 	OPT_DYNINST,
 	OPT_EXAMPLE,
+	OPT_LDD,
 	OPT_MONITOR,
 	OPT_NAMESPACES,
 	OPT_PRIVILEGE,
@@ -26,6 +27,7 @@ enum option_id {
 	OPT_RUNTIME,
 	OPT_SERVER,
 	OPT_SIGN,
+	OPT_SKIP_BADVARS,
 	OPT_SUPPRESS_ERRORS,
 	OPT_SYSROOT,
 	OPT_TMPDIR,
@@ -72,6 +74,13 @@ bool options_list_only(const struct options *options);
 
 /* True if a script would be run, rather than just translated or compiled. */
 bool options_reach_run(const struct options *options);
+
+/* True if it would be compiled, whether or not it would be run. */
+static inline bool options_make_module(const struct options *options)
+{
+	return options_reach_run(options) ||
+	       !g_strcmp0(options_value(options, 'p'), "4");
+}
 
 /* Gives stap's command line: PROGRAM, the options, EXTRA and the operands. */
 char **options_command(const struct options *options, const char *program,

@@ -121,7 +121,7 @@ static void add_needs(struct options *options, const char *meta)
 	if (!symbols)
 		return;
 	options_add(options, 'd', "-d", "kernel");
-	options_add(options, OPT_OTHER, "--ldd", NULL);
+	options_add(options, OPT_LDD, "--ldd", NULL);
 	if (program)
 		options_add(options, 'd', "-d", program);
 }

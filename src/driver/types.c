@@ -18,10 +18,8 @@ static bool is_asked(const struct job *job, const char *source)
 /* stap may then download what we cannot find. */
 static bool has_server(const struct job *job)
 {
-	const char *servers = g_getenv("DEBUGINFOD_URLS");
-
 	return !job->options.ours.vm &&
-	       ((servers && *servers) ||
+	       (debuginfo_has_server() ||
 		options_find(&job->options, OPT_DOWNLOAD));
 }
 
@@ -128,7 +126,10 @@ bool types_prepare(struct job *job)
 	options_add(&job->options, 'r', "-r", job->btf_tree);
 	worst = btf_find_gaps(job, !is_asked(job, "btf"), remedy, warnings);
 	if (types_can_fetch(job) &&
-	    (worst == SURE_GAP || (worst && options_find(&job->options, 'W'))))
+	    (worst >= SURE_GAP || (worst && options_find(&job->options, 'W'))))
 		return types_fetch(job);
-	return warn(job, warnings);
+	if (worst != FATAL_GAP)
+		return warn(job, warnings);
+	fputs(warnings->str, stderr);
+	return false;
 }

@@ -51,7 +51,7 @@ static bool asks_its_name(const struct part *part)
 
 	each(function, part->usage.calls)
 		if (function->file->origin == FROM_STOCK &&
-		    same(function->name, "pn"))
+		    is_one_of(function->name, "pn pnlabel"))
 			return true;
 	return false;
 }
@@ -78,6 +78,30 @@ static const struct site *leader_of(const struct sites *s,
 	return NULL;
 }
 
+/* Without a tracepoint's system or a function's file, which stap fills in. */
+static const char *spell_point(struct unit *unit, const struct point *point)
+{
+	g_autoptr(GRegex) detail =
+		g_regex_new("(?<=trace\\(\")[^\":]*:|@[^\"]*(?=\"\\))",
+			    G_REGEX_RAW, 0, NULL);
+	const char *whole = point_to_string(unit, point);
+	g_autofree char *bare =
+		g_regex_replace_literal(detail, whole, -1, 0, "", 0, NULL);
+
+	return unit_copy(unit, bare, strlen(bare));
+}
+
+static void note_named(struct sites *s, const struct part *part,
+		       const char *kind)
+{
+	const char *kinds = s->survey->named_kinds ?: " ";
+
+	note(s->p, s->survey, FAULT_MERGED_NAME, part->probe->token);
+	if (!is_one_of(kind, kinds))
+		s->survey->named_kinds =
+			unit_printf(s->p->unit, "%s%s ", kinds, kind);
+}
+
 static void add_site(struct sites *s, const struct part *part,
 		     const struct route *leaf, bool fallback)
 {
@@ -88,7 +112,7 @@ static void add_site(struct sites *s, const struct part *part,
 	const struct node *deletion;
 
 	site->part = part;
-	site->point = point_to_string(unit, &leaf->point);
+	site->point = spell_point(unit, &leaf->point);
 	site->name = named ? point_to_string(unit, &named->point) : "";
 	leader = leader_of(s, site);
 	if (!leader) {
@@ -102,7 +126,7 @@ static void add_site(struct sites *s, const struct part *part,
 	if (fallback && leader->part == part && same(leader->name, site->name))
 		return;
 	if (!same(leader->name, site->name) && asks_its_name(part))
-		note(s->p, s->survey, FAULT_MERGED_NAME, part->probe->token);
+		note_named(s, part, first_component(&leaf->point)->name);
 	deletion = find_node(part->probe->body, deletes_whole);
 	if (deletion)
 		note(s->p, s->survey, FAULT_MERGED_DELETE, deletion->token);

@@ -5,13 +5,20 @@
  */
 #include "resolve/survey.h"
 
+#include "resolve/scalars.h"
+
 struct surveyor {
 	struct program *p;
 	struct survey *survey;
 	GHashTable *files; /* that stap will take in */
 	GHashTable *seen;  /* functions and aliases */
 	const struct token *place;
-	bool in_kernel_function;
+	const struct rival *rivals;
+	bool in_stock_code;
+
+	/* Of one part. */
+	bool in_kernel_function, reads_variables;
+	const char *optional_variables;
 };
 
 static void mention(struct surveyor *s, enum mention_kind kind,
@@ -22,6 +29,7 @@ static void mention(struct surveyor *s, enum mention_kind kind,
 		.module = module,
 		.name = name,
 		.place = token_place(s->p->unit, s->place),
+		.rivals = s->rivals,
 	};
 
 	g_array_append_val(s->survey->mentions, added);
@@ -118,6 +126,54 @@ static void survey_leaf(struct surveyor *s, const struct point *point)
 	}
 }
 
+/* The symbol that the kernel has if a point exists, or NULL. */
+static const char *symbol_of(struct surveyor *s, const struct point *point)
+{
+	const struct component *named = component_of(point, "trace function");
+	const char *name = named ? unquote(s, named->argument) : NULL;
+
+	if (!name ||
+	    !is_one_of(first_component(point)->name, "kernel kprobe") ||
+	    component_of(point, "module inline label callee callees"))
+		return NULL;
+	if (same(named->name, "function"))
+		return name;
+	return unit_printf(s->p->unit, "__traceiter_%s",
+			   strchr(name, ':') ? strchr(name, ':') + 1 : name);
+}
+
+static void add_rivals(struct surveyor *s, const struct route *route)
+{
+	const struct route *child;
+	struct rival *rival;
+	const char *symbol;
+
+	each(child, route->children)
+		add_rivals(s, child);
+	symbol = route->children.count ? NULL : symbol_of(s, &route->point);
+	if (!symbol)
+		return;
+	rival = NEW(s->p->unit, struct rival);
+	*rival = (struct rival){ symbol, s->rivals };
+	s->rivals = rival;
+}
+
+static void survey_routes(struct surveyor *s, const struct list *routes)
+{
+	const struct rival *outer = s->rivals;
+	const struct route *route;
+
+	each(route, *routes) {
+		if (route->children.count)
+			survey_routes(s, &route->children);
+		else
+			survey_leaf(s, &route->point);
+		if (route->point.sufficient)
+			add_rivals(s, route);
+	}
+	s->rivals = outer;
+}
+
 /* Of a cast or @var: "kernel<linux/sched.h>:nfs:/bin/ls". */
 static void survey_modules(struct surveyor *s, const char *literal)
 {
@@ -135,8 +191,25 @@ static void survey_modules(struct surveyor *s, const char *literal)
 	}
 }
 
+static void survey_variable(struct surveyor *s, const struct node *node,
+			    bool optional)
+{
+	const char *known = s->optional_variables;
+	bool lists = g_str_has_prefix(node->text, "$$");
+	/* Less the dollars that ask for a pretty print. */
+	char *name =
+		unit_copy(s->p->unit, node->text,
+			  1 + lists + strcspn(node->text + 1 + lists, "$"));
+
+	s->reads_variables = true;
+	if (optional && !is_one_of(name, known ?: ""))
+		s->optional_variables =
+			known ? unit_printf(s->p->unit, "%s %s", known, name) :
+				name;
+}
+
 static void survey_code(struct surveyor *s, const struct node *node,
-			bool in_kernel)
+			bool in_kernel, bool tested)
 {
 	const struct node *child;
 
@@ -148,12 +221,15 @@ static void survey_code(struct surveyor *s, const struct node *node,
 	if (node->kind == N_AT_VAR &&
 	    (node->module ? !strchr(node->module, '/') : in_kernel))
 		mention(s, M_DWARF, "kernel", "@var");
-	if (node->kind == N_TARGET && s->in_kernel_function &&
-	    (g_str_has_prefix(node->text, "$$vars") ||
-	     g_str_has_prefix(node->text, "$$locals")))
-		mention(s, M_DWARF, "kernel", node->text);
+	/* The stock tapsets test for the names that arguments have had. */
+	if (node->kind == N_TARGET && s->in_kernel_function)
+		survey_variable(
+			s, node,
+			!s->in_stock_code &&
+				(tested || g_str_has_prefix(node->text, "$$")));
 	each_kid(child, node)
-		survey_code(s, child, in_kernel);
+		survey_code(s, child, in_kernel,
+			    tested || is_at_word(node, "@defined"));
 }
 
 static void survey_declaration(struct surveyor *s,
@@ -163,24 +239,27 @@ static void survey_declaration(struct surveyor *s,
 	g_hash_table_add(s->files, (void *)declaration->file);
 	if (!g_hash_table_add(s->seen, (void *)declaration))
 		return;
-	survey_code(s, declaration->body, in_kernel);
-	survey_code(s, declaration->epilogue, in_kernel);
+	s->in_stock_code = declaration->file->origin == FROM_STOCK;
+	survey_code(s, declaration->body, in_kernel, false);
+	survey_code(s, declaration->epilogue, in_kernel, false);
 }
 
 static void survey_part(struct surveyor *s, const struct part *part)
 {
 	const struct declaration *declaration;
 	const struct route *leaf, *route;
+	GArray *mentions = s->survey->mentions;
+	guint first = mentions->len;
 	bool in_kernel = false;
 
-	s->in_kernel_function = false;
+	s->in_kernel_function = s->reads_variables = false;
+	s->optional_variables = NULL;
 	g_hash_table_remove_all(s->seen);
 	s->place = first_component(part->points.items[0])->token;
-	each(leaf, part->leaves) {
-		survey_leaf(s, &leaf->point);
+	survey_routes(s, &part->routes);
+	each(leaf, part->leaves)
 		in_kernel |= !component_of(&leaf->point, "function") ||
 			     !component_of(&leaf->point, "process");
-	}
 	survey_declaration(s, part->probe, in_kernel);
 	each(leaf, part->leaves)
 		for (route = leaf; route; route = route->parent)
@@ -190,6 +269,13 @@ static void survey_part(struct surveyor *s, const struct part *part)
 		survey_declaration(s, declaration, in_kernel);
 	each(declaration, part->usage.reads)
 		g_hash_table_add(s->files, (void *)declaration->file);
+	for (guint i = first; i < mentions->len; i++) {
+		struct mention *added =
+			&g_array_index(mentions, struct mention, i);
+
+		added->reads_variables = s->reads_variables;
+		added->optional_variables = s->optional_variables;
+	}
 }
 
 void take_survey(struct program *p, struct survey *survey)
@@ -213,4 +299,5 @@ void take_survey(struct program *p, struct survey *survey)
 			    g_hash_table_add(done, part))
 				survey_part(&s, part);
 	} while (g_hash_table_size(done) != before);
+	find_scalars(p, s.files, survey);
 }

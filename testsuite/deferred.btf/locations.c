@@ -170,6 +170,15 @@ static void compare_parameter(Dwarf_Die *function, Dwarf_Die *parameter,
 		agreed++;
 }
 
+/* The assembler says nothing of arguments. */
+static bool is_assembly(Dwarf_Die *function)
+{
+	Dwarf_Die unit;
+
+	return dwarf_srclang(dwarf_diecu(function, &unit, NULL, NULL)) ==
+	       DW_LANG_Mips_Assembler;
+}
+
 static int compare(Dwarf_Die *function, G_GNUC_UNUSED void *unused)
 {
 	Dwarf_Die *twin = g_hash_table_lookup(
@@ -177,7 +186,8 @@ static int compare(Dwarf_Die *function, G_GNUC_UNUSED void *unused)
 	Dwarf_Die parameter;
 
 	functions++;
-	if (!twin || g_strcmp0(dwarf_diename(twin), dwarf_diename(function))) {
+	if (!twin || is_assembly(twin) ||
+	    g_strcmp0(dwarf_diename(twin), dwarf_diename(function))) {
 		unmatched++;
 		return DWARF_CB_OK;
 	}
