@@ -5,6 +5,7 @@
 #include "child.h"
 #include "complain.h"
 #include "doctor.h"
+#include "globals.h"
 #include "help.h"
 #include "launch.h"
 #include "rewrite.h"
@@ -70,7 +71,7 @@ static int run_script(struct job *job)
 		return 0;
 	}
 	rewrite_survey(job);
-	if (!types_choose(job) || !types_prepare(job))
+	if (!globals_check(job) || !types_choose(job) || !types_prepare(job))
 		return STATUS_FAILED;
 	installed = job_is_rewritten(job) ?
 			    rewrite_install(job) :
