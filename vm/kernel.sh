@@ -27,10 +27,11 @@ kernel_leave_note() {
 	local folder=$kernel_build
 
 	[[ -z $kernel_root ]] || folder=$kernel_dir/debug
-	{
+	(
+		umask 077
 		mkdir -p "$state" &&
 			printf '%s\n' "$release" "$folder" >"$state/last-guest"
-	} 2>/dev/null || true
+	) 2>/dev/null || true
 }
 
 kernel_describe() {

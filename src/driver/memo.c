@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "memo.h"
 
+#include "debuginfo.h"
 #include "files.h"
 #include "paths.h"
+#include "programs.h"
 #include "shim.h"
 #include "store.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -18,8 +21,7 @@
 /* Any other may have stap read or leave behind something that we do not follow. */
 static bool is_understood(const struct stap_option *option)
 {
-	static const char *const harmless[] = { "--skip-badvars",
-						"--suppress-time-limits",
+	static const char *const harmless[] = { "--suppress-time-limits",
 						"--no-global-var-display",
 						NULL };
 
@@ -27,46 +29,70 @@ static bool is_understood(const struct stap_option *option)
 		return strchr("BDEFGIPRSTWabcdegoprstuwx", option->id);
 	return option->id == OPT_COLOR || option->id == OPT_COMPATIBLE ||
 	       option->id == OPT_SUPPRESS_ERRORS ||
+	       option->id == OPT_SKIP_BADVARS ||
 	       g_strv_contains(harmless, option->word);
 }
 
-/* With all that may hold its debuginfo. */
-static bool digest_program(GChecksum *key, const char *name)
+static void digest_files(GChecksum *key, const GPtrArray *paths)
 {
-	g_autofree char *found = g_find_program_in_path(name);
-	g_autofree char *path = file_resolve(found ?: name);
-	g_autofree char *beside = NULL;
-	g_autofree char *folder = NULL;
-
-	if (!path || strpbrk(name, "*?[") || g_getenv("DEBUGINFOD_URLS") ||
-	    g_getenv("SYSTEMTAP_DEBUGINFO_PATH"))
-		return false;
-	beside = g_strconcat(path, ".debug", NULL);
-	folder = g_build_filename(path, "../.debug", NULL);
-	digest_file(key, path);
-	digest_file(key, beside);
-	g_free(beside);
-	beside = g_canonicalize_filename(folder, NULL);
-	digest_tree(key, beside);
-	digest_tree(key, "/usr/lib/debug/.build-id");
-	return true;
+	for (guint i = 0; i < paths->len; i++)
+		digest_file(key, paths->pdata[i]);
 }
 
-/* stap takes the symbols of the target along, if the script needs any. */
-static bool digest_target(GChecksum *key, const struct options *options)
+static bool digest_programs(GChecksum *key, const struct job *job)
 {
-	const char *command = options_value(options, 'c');
-	const char *pid = options_value(options, 'x');
-	g_autofree char *link =
-		pid ? g_strconcat("/proc/", pid, "/exe", NULL) : NULL;
-	g_auto(GStrv) words = NULL;
+	struct programs programs = programs_find(job);
+	bool known = !programs.open_ended &&
+		     !(programs.files->len && debuginfo_has_server());
 
-	if (link)
-		return digest_program(key, link);
-	if (!command)
-		return true;
-	return g_shell_parse_argv(command, NULL, &words, NULL) &&
-	       digest_program(key, words[0]);
+	digest_files(key, programs.files);
+	digest_files(key, programs.debug_files);
+	programs_clear(&programs);
+	return known;
+}
+
+/* Only the compiler knows what such a header includes in its turn. */
+static bool includes_own_header(const struct job *job)
+{
+	for (size_t i = 0; i < job->request.script_count; i++)
+		if (g_regex_match_simple("#\\s*include\\s*[\"<]/",
+					 job->request.scripts[i].text,
+					 G_REGEX_RAW, 0))
+			return true;
+	return false;
+}
+
+/* Installing a package of debuginfo changes one of these folders. */
+static bool digest_installed_debuginfo(GChecksum *key)
+{
+	glob_t found = { 0 };
+	bool any = !glob("/usr/lib/debug/.build-id/*", 0, NULL, &found);
+
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		digest_file(key, found.gl_pathv[i]);
+	globfree(&found);
+	return any;
+}
+
+char *memo_mark_inputs(const struct job *job)
+{
+	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
+	struct programs programs = programs_find(job);
+	bool any = programs.debug_files->len;
+
+	digest_files(key, programs.debug_files);
+	if (programs.with_libraries)
+		any |= digest_installed_debuginfo(key);
+	programs_clear(&programs);
+	if (includes_own_header(job)) {
+		g_autofree char *unique = g_uuid_string_random();
+
+		digest_text(key, unique);
+		any = true;
+	}
+	return any ? g_strdup_printf("-DDEFERRED_INPUTS=x%.16s",
+				     g_checksum_get_string(key)) :
+		     NULL;
 }
 
 static bool digest_options(GChecksum *key, const struct options *options)
@@ -76,11 +102,7 @@ static bool digest_options(GChecksum *key, const struct options *options)
 	for (guint i = 0; i < options->given->len; i++) {
 		const struct stap_option *option = options->given->pdata[i];
 
-		if (!is_understood(option) ||
-		    (option->id == 'd' &&
-		     !g_str_equal(option->value, "kernel") &&
-		     (option->value[0] != '/' ||
-		      !digest_program(key, option->value))))
+		if (!is_understood(option))
 			return false;
 		digest_text(key, option->word);
 		digest_text(key, option->value ?: "");
@@ -89,21 +111,27 @@ static bool digest_options(GChecksum *key, const struct options *options)
 		digest_text(key, *word);
 	for (char **word = options->argv; *word; word++)
 		digest_text(key, *word);
-	return digest_target(key, options);
+	return true;
 }
 
 /* A module that is not installed cannot change, unless depmod runs. */
-static bool digest_module(GChecksum *key, const struct kernel *kernel,
+static bool digest_module(GChecksum *key, const struct job *job,
 			  const char *name)
 {
+	g_autoptr(GPtrArray) debug_files =
+		g_ptr_array_new_with_free_func(g_free);
+	const struct kernel *kernel = job->kernels->pdata[0];
 	g_autofree char *index =
 		g_build_filename(kernel->modules, "modules.dep", NULL);
 	g_autoptr(GHashTable) modules = kernel_list_modules(kernel);
 	const char *path = g_hash_table_lookup(modules, name);
 
 	digest_file(key, index);
-	if (path)
+	if (path) {
 		digest_file(key, path);
+		debuginfo_list_files(path, job->env, debug_files);
+		digest_files(key, debug_files);
+	}
 	return g_regex_match_simple("^\\w+$", name, 0, 0) &&
 	       (path || file_exists(index, NULL));
 }
@@ -118,13 +146,9 @@ static bool digest_mentions(GChecksum *key, const struct job *job)
 		const struct mention *mention =
 			&g_array_index(mentions, struct mention, i);
 
-		if (mention->kind == M_PROGRAM &&
-		    !digest_program(key, mention->name))
-			return false;
 		if (mention->kind == M_TYPES &&
 		    g_hash_table_add(seen, (char *)mention->module) &&
-		    !digest_module(key, job->kernels->pdata[0],
-				   mention->module))
+		    !digest_module(key, job, mention->module))
 			return false;
 	}
 	return true;
@@ -173,7 +197,7 @@ static void digest_surroundings(GChecksum *key, char *const *env)
 	digest_text(key, isatty(STDERR_FILENO) ? "terminal" : "");
 	for (; *env; env++)
 		if (g_regex_match_simple(
-			    "^(SYSTEMTAP_|XDG_DATA_DIRS=|PATH=|TERM=|LANG|LC_)",
+			    "^(SYSTEMTAP_|XDG_DATA_DIRS=|PATH=|TERM=|LANG|LC_|HOME=)",
 			    *env, G_REGEX_RAW, 0))
 			digest_text(key, *env);
 }
@@ -186,7 +210,9 @@ static char *name_memo(const struct job *job)
 	if (job->survey.open_ended || options_list_only(options) ||
 	    (!options_reach_run(options) &&
 	     g_strcmp0(options_value(options, 'p'), "4")) ||
-	    !digest_options(key, options) || !digest_mentions(key, job))
+	    includes_own_header(job) || !store_is_private() ||
+	    !digest_options(key, options) || !digest_programs(key, job) ||
+	    !digest_mentions(key, job))
 		return NULL;
 	for (size_t i = 0; i < job->request.script_count; i++)
 		digest_text(key, job->request.scripts[i].text);
@@ -259,8 +285,8 @@ void memo_save(const struct memo *memo, const struct job *job,
 	fields =
 		g_variant_new(LAYOUT, module, size_of(module), messages, words);
 	lock = store_lock(KIND);
-	g_file_set_contents(memo->path, g_variant_get_data(fields),
-			    (gssize)g_variant_get_size(fields), NULL);
+	file_keep(memo->path, g_variant_get_data(fields),
+		  (gssize)g_variant_get_size(fields), NULL);
 	if (lock >= 0)
 		close(lock);
 }

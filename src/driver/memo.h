@@ -16,6 +16,12 @@ struct memo {
 	char **arguments; /* staprun's; empty for -p4 */
 };
 
+/*
+ * A -D option that tells stap's own cache of the inputs that it does not follow:
+ * debuginfo in files of its own, and the user's headers.  NULL if there are none.
+ */
+char *memo_mark_inputs(const struct job *job);
+
 /* All of stap's options are set.  False if there is no such memo yet. */
 bool memo_find(struct memo *memo, const struct job *job);
 

@@ -70,7 +70,7 @@ static bool add_entry(int dir, const struct layout *layout, const char *path)
 	g_autofree char *renamed = NULL;
 
 	if (is_folder(path))
-		return !*path || !mkdirat(dir, path, 0777);
+		return !*path || !mkdirat(dir, path, 0700);
 	if (!g_ptr_array_find_with_equal_func(layout->wrap_paths, path,
 					      g_str_equal, NULL))
 		return add_link(dir, path, layout->stock, path);
@@ -123,7 +123,7 @@ static bool build(const char *path, const struct layout *layout,
 	int dir, cause;
 
 	tree_remove(draft);
-	if (mkdir(draft, 0777))
+	if (mkdir(draft, 0700))
 		return false;
 	dir = open(draft, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	built = dir >= 0 && fill(dir, layout, stamp) &&
@@ -153,8 +153,6 @@ static bool refresh(const char *parent, const char *path,
 
 	if (is_current(path, stamp))
 		return true;
-	if (g_mkdir_with_parents(parent, 0777))
-		return false;
 	lock = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (lock < 0)
 		return false;

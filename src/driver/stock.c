@@ -3,7 +3,7 @@
 
 #include "complain.h"
 #include "files.h"
-#include "paths.h"
+#include "store.h"
 
 #include <stdint.h>
 #include <sys/stat.h>
@@ -50,12 +50,16 @@ static char *ask_for_help(const char *program)
 	return help;
 }
 
+static char *runtime_in(const char *help)
+{
+	return text_after(help, "for runtime, instead of\n", "\n");
+}
+
 static bool read_help(struct stock *stock, const char *help)
 {
 	g_autofree char *version =
 		text_after(help, "translator/driver (version", "/,)\n");
-	g_autofree char *runtime =
-		text_after(help, "for runtime, instead of\n", "\n");
+	g_autofree char *runtime = runtime_in(help);
 
 	if (!version || !runtime)
 		return false;
@@ -72,9 +76,19 @@ static char *answer_file(const char *program, const struct stat *status)
 		status->st_mtim.tv_nsec);
 	g_autofree char *digest =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
-	g_autofree char *name = g_strdup_printf("deferred/help-%.16s", digest);
+	g_autofree char *store = store_open();
 
-	return path_in_user_dir(name);
+	return g_strdup_printf("%s/help-%.16s", store, digest);
+}
+
+/* A script that starts stap stays the same when stap is upgraded. */
+static bool is_older_than_runtime(const char *answer, const char *help)
+{
+	g_autofree char *runtime = runtime_in(help);
+	struct stat kept, folder;
+
+	return runtime && !stat(answer, &kept) && !stat(runtime, &folder) &&
+	       folder.st_ctime > kept.st_mtime;
 }
 
 /* Starting stap is slow, so its answer is kept until the program changes. */
@@ -82,18 +96,16 @@ static bool describe(struct stock *stock, const char *program,
 		     const struct stat *status)
 {
 	g_autofree char *path = answer_file(program, status);
-	g_autofree char *dir = g_path_get_dirname(path);
 	g_autofree char *kept = NULL;
 	g_autofree char *help = NULL;
 
 	if (g_file_get_contents(path, &kept, NULL, NULL) &&
-	    read_help(stock, kept))
+	    !is_older_than_runtime(path, kept) && read_help(stock, kept))
 		return true;
 	help = ask_for_help(program);
 	if (!read_help(stock, help))
 		return false;
-	if (!g_mkdir_with_parents(dir, 0777))
-		g_file_set_contents(path, help, -1, NULL);
+	file_keep(path, help, -1, NULL);
 	return true;
 }
 

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define KEPT_SECONDS (30L * 24 * 60 * 60)
 
@@ -30,24 +31,60 @@ void digest_file(GChecksum *digest, const char *path)
 			  sizeof(status.st_ctim));
 }
 
-void digest_tree(GChecksum *digest, const char *root)
+static void digest_folder(GChecksum *digest, const char *root, GHashTable *seen)
 {
-	g_autoptr(GPtrArray) paths = tree_list(root);
+	char *real = file_resolve(root);
+	g_autoptr(GPtrArray) paths = NULL;
 
+	if (!real || !g_hash_table_add(seen, real))
+		return;
+	paths = tree_list(root);
 	for (guint i = 0; i < paths->len; i++) {
 		g_autofree char *path =
 			g_build_filename(root, paths->pdata[i], NULL);
 
 		digest_file(digest, path);
+		if (!g_str_has_suffix(path, "/") &&
+		    g_file_test(path, G_FILE_TEST_IS_DIR))
+			digest_folder(digest, path, seen);
 	}
+}
+
+void digest_tree(GChecksum *digest, const char *root)
+{
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	digest_folder(digest, root, seen);
+}
+
+/* It holds scripts' arguments, and the names of modules that root will load. */
+char *store_open(void)
+{
+	char *path = path_in_user_dir("deferred");
+	struct stat status;
+
+	g_mkdir_with_parents(path, 0700);
+	if (!stat(path, &status) && status.st_uid == geteuid() &&
+	    (status.st_mode & 077))
+		chmod(path, 0700);
+	return path;
+}
+
+bool store_is_private(void)
+{
+	g_autofree char *path = store_open();
+	struct stat status;
+
+	return !stat(path, &status) && status.st_uid == geteuid() &&
+	       !(status.st_mode & 077);
 }
 
 static char *folder_of(const char *kind)
 {
-	g_autofree char *name = g_build_filename("deferred", kind, NULL);
-	g_autofree char *path = path_in_user_dir(name);
+	g_autofree char *store = store_open();
 
-	return g_canonicalize_filename(path, NULL);
+	return g_build_filename(store, kind, NULL);
 }
 
 char *store_entry(const char *kind, GChecksum *digest)
@@ -80,7 +117,7 @@ int store_lock(const char *kind)
 	g_autofree char *folder = folder_of(kind);
 	int lock;
 
-	g_mkdir_with_parents(folder, 0777);
+	g_mkdir_with_parents(folder, 0700);
 	lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (lock >= 0 && !flock(lock, LOCK_EX))
 		remove_unused(folder);

@@ -12,7 +12,13 @@
 void digest_text(GChecksum *digest, const char *text);
 /* Changes whenever the file is written or replaced, or comes or goes. */
 void digest_file(GChecksum *digest, const char *path);
+/* As stap does, it follows links to folders. */
 void digest_tree(GChecksum *digest, const char *root);
+
+/* Gives the folder, having made it if it could, and closed it to other users. */
+char *store_open(void);
+/* False if somebody else could have written it, as under sudo with the user's HOME. */
+bool store_is_private(void);
 
 /* The path of an entry, which need not exist.  It counts as used. */
 char *store_entry(const char *kind, GChecksum *digest);

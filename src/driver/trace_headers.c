@@ -170,10 +170,10 @@ static bool make_cache(const char *entry, const char *skipped)
 	bool made;
 
 	made = file_exists(rules, NULL) ||
-	       (!g_mkdir_with_parents(entry, 0777) &&
+	       (!g_mkdir_with_parents(entry, 0700) &&
 		(!symlink(rc, link) || errno == EEXIST) &&
-		g_file_set_contents(list, skipped, -1, NULL) &&
-		g_file_set_contents(rules, makefile, -1, NULL));
+		file_keep(list, skipped, -1, NULL) &&
+		file_keep(rules, makefile, -1, NULL));
 	if (lock >= 0)
 		close(lock);
 	return made;
@@ -194,7 +194,7 @@ static void share_features(const char *cache)
 		g_autofree char *folder = g_path_get_dirname(to);
 
 		if (!file_exists(to, NULL) &&
-		    !g_mkdir_with_parents(folder, 0777) && link(from, to))
+		    !g_mkdir_with_parents(folder, 0700) && link(from, to))
 			break;
 	}
 	globfree(&found);
@@ -263,7 +263,7 @@ void trace_headers_narrow(struct job *job)
 	forget_failures(entry);
 	job->trace_mark = g_strdup_printf("%s/" MARK "%d", entry, getpid());
 	g_file_set_contents_full(job->trace_mark, "", 0,
-				 G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+				 G_FILE_SET_CONTENTS_NONE, 0600, NULL);
 	rules = g_build_filename(entry, "skip.mk", NULL);
 	job->env = g_environ_setenv(job->env, "SYSTEMTAP_DIR", entry, true);
 	job->env = g_environ_setenv(job->env, "MAKEFILES", rules, true);
