@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Faults of the stock tools that we cannot repair, and their ways round. */
+/* The faults of the stock programs: stap, staprun and stap-merge. */
 #ifndef DRIVER_FAULTS_H
 #define DRIVER_FAULTS_H
 
 #include "job.h"
 
-/* Tells of those that this run may meet. */
-void faults_mention(const struct job *job);
+/*
+ * Mends, refuses or tells of each that this run may meet.  All of stap's options are
+ * set.  False if the run must not go on.
+ */
+bool faults_handle(struct job *job);
 
 #endif

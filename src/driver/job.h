@@ -37,4 +37,14 @@ static inline bool job_is_rewritten(const struct job *job)
 	       job->translation->status == TRANSLATE_REWRITTEN;
 }
 
+/* A copy of the options that we have added so far. */
+static inline char **job_extra(const struct job *job)
+{
+	char **extra = g_strv_builder_end(job->extra);
+
+	/* That has emptied the builder. */
+	g_strv_builder_addv(job->extra, (const char **)extra);
+	return extra;
+}
+
 #endif

@@ -10,7 +10,9 @@
 #include "paths.h"
 #include "policy.h"
 #include "repairs.h"
+#include "store.h"
 #include "trace_headers.h"
+#include "trial.h"
 #include "types.h"
 #include "vm.h"
 
@@ -22,7 +24,7 @@
 /* Without a per-user folder stap has no cache to miss, so any path will do. */
 static char *find_overlay(struct job *job, const char *ours)
 {
-	g_autofree char *parent = path_in_user_dir("deferred");
+	g_autofree char *parent = store_open();
 	char *overlay = overlay_prepare(parent, job->stock.runtime, ours);
 
 	if (overlay || !workspace_open(&job->workspace))
@@ -66,6 +68,16 @@ static bool add_runtime(struct job *job)
 	return true;
 }
 
+static void mark_inputs(struct job *job)
+{
+	g_autofree char *mark = options_make_module(&job->options) ?
+					memo_mark_inputs(job) :
+					NULL;
+
+	if (mark)
+		g_strv_builder_add(job->extra, mark);
+}
+
 /* stap's stderr will be our pipe, so it cannot decide this for itself. */
 static void keep_colours(struct job *job)
 {
@@ -94,32 +106,18 @@ static void hasten_compiler(struct job *job)
 
 static char **stap_command(struct job *job)
 {
-	g_auto(GStrv) extra = g_strv_builder_end(job->extra);
+	g_auto(GStrv) extra = job_extra(job);
 
-	/* That has emptied the builder. */
-	g_strv_builder_addv(job->extra, (const char **)extra);
 	return options_command(&job->options, job->stock.stap, extra);
 }
 
 /* A local or a global variable, say, shows only when stap looks for it. */
 static bool btf_is_enough(struct job *job)
 {
-	g_auto(GStrv) env =
-		g_environ_setenv(g_strdupv(job->env), "LC_ALL", "C", true);
 	g_autofree char *messages = NULL;
-	g_auto(GStrv) argv = NULL;
-	int status = 0;
 
-	if (!options_list_only(&job->options))
-		options_add(&job->options, 'p', "-p", "2");
-	argv = stap_command(job);
-	if (!options_list_only(&job->options))
-		options_drop_last(&job->options, 'p');
-	g_spawn_sync(NULL, argv, env,
-		     G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
-			     G_SPAWN_STDOUT_TO_DEV_NULL,
-		     NULL, NULL, NULL, &messages, &status, NULL);
-	return !status || !strstr(messages ?: "", "Pass 2: analysis failed");
+	return trial_analyse(job, false, &messages) ||
+	       !strstr(messages, "Pass 2: analysis failed");
 }
 
 static char *advise_on_btf(const struct job *job)
@@ -167,7 +165,7 @@ static int run_stap(struct job *job, const char *staprun, GString *transcript)
 	if (job_is_rewritten(job))
 		hasten_compiler(job);
 	if (!shim_install(&shim, &job->workspace, for_guest ? NULL : staprun,
-			  bit_fields_in_doubt(job), &job->env))
+			  &job->env))
 		return STATUS_FAILED;
 	if (job_is_rewritten(job))
 		remap = remap_new(job->translation, job->request.output_name,
@@ -206,14 +204,6 @@ static int run_stap_for_path(struct job *job, const char *staprun,
 	close(file);
 	*printed = file_text(job->workspace.path, "printed");
 	fputs(*printed ?: "", stdout);
-	if (*printed && g_str_has_suffix(*printed, ".ko\n")) {
-		g_autofree char *module = g_strchomp(g_strdup(*printed));
-		const char *warning =
-			bit_fields_warning(module, bit_fields_in_doubt(job));
-
-		fputs(warning, stderr);
-		g_string_append(transcript, warning);
-	}
 	return status;
 }
 
@@ -285,9 +275,7 @@ static bool needs_watching(const struct job *job)
 {
 	return job_is_rewritten(job) ||
 	       (job->options.ours.vm && options_reach_run(&job->options)) ||
-	       (job->btf_tree && survey_has(&job->survey, M_TYPES)) ||
-	       (bit_fields_in_doubt(job) && makes_module(&job->options) &&
-		policy_allows_repairs(&job->options));
+	       (job->btf_tree && survey_has(&job->survey, M_TYPES));
 }
 
 int launch(struct job *job)
@@ -304,10 +292,11 @@ int launch(struct job *job)
 	if (policy_allows_repairs(&job->options)) {
 		if (!add_runtime(job))
 			return STATUS_FAILED;
+		mark_inputs(job);
 		trace_headers_narrow(job);
 	}
-	if (policy_is_kernel_runtime(&job->options))
-		faults_mention(job);
+	if (!faults_handle(job))
+		return STATUS_FAILED;
 	if (job->workspace.path)
 		return run_watched(job, staprun);
 	argv = stap_command(job);

@@ -42,6 +42,11 @@ char *path_of_vm_launcher(void)
 	return locate(PKGLIBEXECDIR, ABS_SRCDIR "/vm", "stap-deferred-vm");
 }
 
+char *path_of_preload(void)
+{
+	return locate(PKGLIBEXECDIR, ABS_BUILDDIR, "bit-fields.so");
+}
+
 char *path_in_user_dir(const char *name)
 {
 	const char *chosen = g_getenv("SYSTEMTAP_DIR");

@@ -9,6 +9,7 @@ char *path_of_self(void);
 char *path_of_data(const char *name);
 
 char *path_of_vm_launcher(void);
+char *path_of_preload(void);
 
 /* NAME in SystemTap's per-user folder, which holds its rc file and cache. */
 char *path_in_user_dir(const char *name);

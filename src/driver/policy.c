@@ -87,10 +87,16 @@ static bool cannot_sign(const struct options *options)
 	       needs_signatures();
 }
 
+bool policy_uses_server(const struct options *options)
+{
+	return asks_for_server(options) || cannot_load(options) ||
+	       cannot_sign(options);
+}
+
 bool policy_allows_repairs(const struct options *options)
 {
-	return policy_is_kernel_runtime(options) && !asks_for_server(options) &&
-	       !cannot_load(options) && !cannot_sign(options) &&
+	return policy_is_kernel_runtime(options) &&
+	       !policy_uses_server(options) &&
 	       !options_find(options, OPT_BUILD_AS);
 }
 

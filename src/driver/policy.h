@@ -10,6 +10,9 @@ bool policy_user_may_load(void);
 
 bool policy_is_kernel_runtime(const struct options *options);
 
+/* Whether stap would have a compile server make the module. */
+bool policy_uses_server(const struct options *options);
+
 /* Tells whether the stock kernel runtime is compiled, on this machine. */
 bool policy_allows_repairs(const struct options *options);
 

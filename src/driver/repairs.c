@@ -171,14 +171,6 @@ static const struct diagnosis {
 			{ KERNEL, "include/linux/args.h", HAS, "COUNT_ARGS" },
 		},
 	},
-	{
-		/* Likewise.  This is for the types that stap compiles from headers. */
-		{ "-BCFLAGS_MODULE+=$(if $(findstring query_kmod_,$(obj)),-gdwarf-4)",
-		  "bit fields are misread through a tracepoint, or a cast that names a kernel header" },
-		{
-			{ RUNTIME, "stack.c", LACKS, "print_addr_seen" },
-		},
-	},
 };
 
 /* What runtime/ wraps or calls.  A NULL name asks only for the file. */

@@ -207,6 +207,11 @@ bool scripts_give_back(const struct scripts *scripts, struct options *options)
 	return true;
 }
 
+void scripts_rewind(const struct options *options)
+{
+	lseek(descriptor_named(options->operands->pdata[0]), 0, SEEK_SET);
+}
+
 void scripts_replace(const struct scripts *scripts, struct options *options,
 		     const char *path)
 {

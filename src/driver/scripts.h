@@ -34,6 +34,9 @@ bool scripts_give_back(const struct scripts *scripts, struct options *options);
 void scripts_replace(const struct scripts *scripts, struct options *options,
 		     const char *path);
 
+/* Lets stap read once more a script that was drained and given back. */
+void scripts_rewind(const struct options *options);
+
 void scripts_clear(struct scripts *scripts);
 
 #endif

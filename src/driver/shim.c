@@ -18,7 +18,6 @@ enum {
 	STDERR_FD,
 	SOCKET_FD,
 	WORKSPACE_FD,
-	DOUBT,
 	STAPRUN,
 	FIELD_COUNT
 };
@@ -62,7 +61,7 @@ static void undo_changes(void)
 }
 
 bool shim_install(struct shim *shim, const struct workspace *workspace,
-		  const char *staprun, enum bit_field_doubt doubt, char ***env)
+		  const char *staprun, char ***env)
 {
 	g_autofree char *self = path_of_self();
 	g_autofree char *state = NULL;
@@ -77,8 +76,8 @@ bool shim_install(struct shim *shim, const struct workspace *workspace,
 	shim->its_end = ends[0];
 	shim->our_end = ends[1];
 	fcntl(shim->our_end, F_SETFD, FD_CLOEXEC);
-	state = g_strdup_printf("%d\n%d\n%d\n%d\n%s", shim->real_stderr,
-				shim->its_end, workspace->fd, doubt,
+	state = g_strdup_printf("%d\n%d\n%d\n%s", shim->real_stderr,
+				shim->its_end, workspace->fd,
 				staprun ? staprun : "");
 	*env = g_environ_setenv(*env, STATE_VARIABLE, state, true);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_STAPRUN", shim->path, true);
@@ -174,14 +173,11 @@ int shim_main(char **argv)
 	g_auto(GStrv) state =
 		g_strsplit(g_getenv(STATE_VARIABLE), "\n", FIELD_COUNT);
 	g_autofree char *folder = g_path_get_dirname(argv[0]);
-	char **module = shim_module_among(argv + 1);
 
 	if (g_strv_length(state) != FIELD_COUNT) {
 		complain("%s is for our own use; unset it", STATE_VARIABLE);
 		return EXIT_FAILURE;
 	}
-	if (module)
-		fputs(bit_fields_warning(*module, field(state, DOUBT)), stderr);
 	await_messages(field(state, SOCKET_FD));
 	dup2(field(state, STDERR_FD), STDERR_FILENO);
 	for (int i = STDERR_FD; i <= WORKSPACE_FD; i++)

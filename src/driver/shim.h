@@ -6,7 +6,6 @@
 #ifndef DRIVER_SHIM_H
 #define DRIVER_SHIM_H
 
-#include "bit_fields.h"
 #include "workspace.h"
 
 struct shim {
@@ -19,10 +18,10 @@ struct shim {
 /*
  * Sets the shim up, in the workspace and in stap's environment ENV.  It will
  * save its arguments for shim_saved_arguments(), and then run STAPRUN or, if that
- * is NULL, save the module too.  First it warns of any bit field in DOUBT.
+ * is NULL, save the module too.
  */
 bool shim_install(struct shim *shim, const struct workspace *workspace,
-		  const char *staprun, enum bit_field_doubt doubt, char ***env);
+		  const char *staprun, char ***env);
 
 /* Lets a waiting shim go on. */
 void shim_release(const struct shim *shim);

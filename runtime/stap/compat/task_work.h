@@ -16,7 +16,17 @@ static typeof(&task_work_cancel_func) dfr_task_work_cancel_func;
  * defines a macro for it, which leaves both to us.
  */
 #define STAPCONF_TASK_WORK_CANCEL_EXPORTED 1
+#ifdef CONFIG_X86_KERNEL_IBT
+/*
+ * The kernel never calls it through a pointer, so it has no ENDBR to land on.  The
+ * driver refuses a SystemTap that lacks this wrapper.
+ */
+#define task_work_cancel(task, func)        \
+	ibt_wrapper(struct callback_head *, \
+		    dfr_task_work_cancel_func(task, func))
+#else
 #define task_work_cancel(task, func) dfr_task_work_cancel_func(task, func)
+#endif
 
 #define stp_task_work_init dfr_stock_task_work_init
 #include "stock-stp_task_work.c"
