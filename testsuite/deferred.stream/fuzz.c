@@ -5,8 +5,9 @@
  */
 #include <string.h>
 
-#include "report/packets.h"
-#include "report/timeline.h"
+#include "report/read/packets.h"
+#include "report/read/stream.h"
+#include "report/write/write.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -14,10 +15,12 @@ static void read_as_timeline(uint8_t *bytes, size_t size)
 {
 	FILE *file = fmemopen(bytes, size, "r"), *out = fopen("/dev/null", "w");
 	struct stream *stream = stream_new(file, "input", 0);
-	struct trace_file trace;
+	struct sink *timeline = timeline_writer(out);
+	const struct event *event;
 
-	begin_trace(&trace, out);
-	write_timeline(stream, &trace);
+	while ((event = stream_next(stream)))
+		timeline->take(timeline, event);
+	timeline->finish(timeline, true);
 	stream_free(stream);
 	fclose(out);
 	fclose(file);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/stream.h"
+#include "report/read/stream.h"
 
 struct reading {
 	GString *text;
@@ -16,13 +16,14 @@ static struct reading read_bytes(char *bytes, size_t length)
 	struct reading reading = { .text = g_string_new(NULL) };
 	FILE *file = fmemopen(bytes, length, "r"), *saved = stderr;
 	struct stream *stream = stream_new(file, "it", 0);
+	g_autoptr(GString) text = g_string_new(NULL);
+	const struct event *event;
 	char *said;
 	size_t size;
 
 	stderr = open_memstream(&said, &size);
-	for (; stream_next(stream); reading.events++) {
-		const GString *text = stream_text(stream);
-
+	for (; (event = stream_next(stream)); reading.events++) {
+		event_text(event, text);
 		g_string_append_len(reading.text, text->str, (gssize)text->len);
 	}
 	stream_free(stream);

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 STREAM_DIR = $(abs_srcdir)/testsuite/deferred.stream
-STREAM_SOURCES = $(patsubst %,src/report/%.c,packets stream classes format)
+STREAM_SOURCES = $(patsubst %,src/report/%.c,read/packets read/stream read/classes \
+	events/event events/format)
 TRACE_ENGINE = @paulirish/trace_engine@0.0.71
 CHECK_PROGRAMS += testsuite/deferred.stream/mangle
 CLEANFILES += testsuite/deferred.stream/fuzz testsuite/stream-fuzz.out
@@ -13,7 +14,7 @@ testsuite/deferred.stream/mangle: testsuite/deferred.stream/mangle.c $(STREAM_SO
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(GLIB_LIBS)
 
 testsuite/deferred.stream/fuzz: testsuite/deferred.stream/fuzz.c $(STREAM_SOURCES) \
-		src/report/timeline.c src/report/trace_json.c
+		$(patsubst %,src/report/write/%.c,timeline outlier_tracks trace_json)
 	@mkdir -p $(@D)
 	clang $(ALL_CPPFLAGS) -std=gnu11 -g -O1 -fno-sanitize-recover=all \
 		-fsanitize=fuzzer,address,undefined -o $@ $^ $(GLIB_LIBS) $(JSON_LIBS)

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds user-space frames in the ELF files of programs and their libraries. */
+#ifndef REPORT_PROGRAMS_H
+#define REPORT_PROGRAMS_H
+
+#include "report/events/frame.h"
+
+struct programs;
+
+/* The string must outlive the result. */
+struct programs *programs_new(const char *debug_dir);
+
+/* The file stands for any of its name, in any folder.  Reports a failure. */
+bool programs_add(struct programs *programs, const char *path);
+
+/* Whether a frame is in user space, by its own look or by the files added. */
+bool programs_own(const struct programs *programs, const struct frame *frame);
+
+/* As image_frames().  exact is as for resolver_new(). */
+void programs_source(struct programs *programs, const struct frame *frame,
+		     bool exact, GPtrArray *frames);
+
+/* The symbol for a frame that was printed without one, or NULL. */
+const char *programs_symbol(struct programs *programs,
+			    const struct frame *frame, bool exact);
+
+void programs_free(struct programs *programs);
+
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "resolve.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "demangle.h"
+
+/* The kernel takes a function's size to include the padding after it. */
+#define MAX_PADDING 64
+
+struct resolver {
+	struct library *library;
+	struct programs *programs;
+	const struct kallsyms *kallsyms;
+	bool exact;
+	/* Stacks repeat themselves. */
+	GHashTable *sources; /* by mention */
+	GHashTable *names;   /* by symbol, or by file and offset */
+	unsigned long bare, mismatched, ambiguous;
+};
+
+/* A place in code, in terms that hold for any boot. */
+struct place {
+	const char *module; /* NULL for the kernel */
+	const char *symbol;
+	uint64_t offset;
+	uint64_t size;	     /* of the function; 0 if unknown */
+	uint64_t from_stext; /* of the function; 0 if unknown */
+};
+
+struct resolver *resolver_new(struct library *library,
+			      struct programs *programs,
+			      const struct kallsyms *kallsyms, bool exact)
+{
+	struct resolver *resolver = g_new0(struct resolver, 1);
+
+	resolver->library = library;
+	resolver->programs = programs;
+	resolver->kallsyms = kallsyms;
+	resolver->exact = exact;
+	resolver->names =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	resolver->sources =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+				      (GDestroyNotify)g_ptr_array_unref);
+	return resolver;
+}
+
+static bool fits(const struct image *image, const struct image_symbol *symbol,
+		 const struct place *place)
+{
+	const struct image_symbol *stext = image_symbol(image, "_stext");
+
+	if (place->from_stext && stext)
+		return symbol->address - stext->address == place->from_stext;
+	/* A label in assembly code has no size to compare. */
+	if (!symbol->size)
+		return true;
+	if (place->offset > symbol->size)
+		return false;
+	/* A module's last function is padded to the end of its page. */
+	return place->module || place->size < symbol->size + MAX_PADDING;
+}
+
+static const struct image_symbol *find_symbol(struct resolver *resolver,
+					      const struct image *image,
+					      const struct place *place)
+{
+	const struct image_symbol *first = image_symbol(image, place->symbol);
+	const struct image_symbol *found = NULL;
+
+	for (const struct image_symbol *s = first; s; s = s->namesake) {
+		if (!fits(image, s, place) ||
+		    (first->namesake && place->size && place->size < s->size))
+			continue;
+		if (found && found->address != s->address) {
+			resolver->ambiguous++;
+			return NULL;
+		}
+		found = s;
+	}
+	if (!found)
+		resolver->mismatched++;
+	return found;
+}
+
+static void add_source(struct resolver *resolver, const struct place *place,
+		       GPtrArray *frames)
+{
+	struct image *image = library_image(resolver->library, place->module);
+	const struct image_symbol *symbol =
+		image ? find_symbol(resolver, image, place) : NULL;
+	bool returning = place->offset && !resolver->exact;
+
+	if (symbol)
+		image_frames(image, symbol->address + place->offset - returning,
+			     place->symbol, frames);
+}
+
+static void resolve_address(struct resolver *resolver, uint64_t address,
+			    bool named, GPtrArray *frames)
+{
+	const struct kallsym *entry =
+		kallsyms_find(resolver->kallsyms, address);
+	struct place place;
+
+	if (!entry)
+		return;
+	place = (struct place){
+		.module = entry->module,
+		.symbol = entry->name,
+		.offset = address - entry->address,
+	};
+	if (!entry->module)
+		place.from_stext = entry->address -
+				   kallsyms_text_start(resolver->kallsyms);
+	add_source(resolver, &place, frames);
+	if (!frames->len && !named)
+		g_ptr_array_add(frames,
+				g_strdup_printf("%s+0x%" PRIx64 " [%s]",
+						place.symbol, place.offset,
+						place.module ?: "kernel"));
+}
+
+static void find_source(struct resolver *resolver, const struct frame *frame,
+			GPtrArray *source)
+{
+	struct place place = {
+		.module = g_strcmp0(frame->module, "kernel") != 0 ?
+				  frame->module :
+				  NULL,
+		.symbol = frame->symbol,
+		.offset = frame->offset,
+		.size = frame->size,
+	};
+
+	if (programs_own(resolver->programs, frame))
+		programs_source(resolver->programs, frame, resolver->exact,
+				source);
+	else if (frame->address && resolver->kallsyms)
+		resolve_address(resolver, frame->address, frame->symbol,
+				source);
+	else if (frame->symbol)
+		add_source(resolver, &place, source);
+	else
+		resolver->bare++;
+}
+
+void resolve_source(struct resolver *resolver, struct mention *mention)
+{
+	GPtrArray *source =
+		g_hash_table_lookup(resolver->sources, mention->text);
+
+	if (!source) {
+		source = g_ptr_array_new_with_free_func(g_free);
+		find_source(resolver, mention->frame, source);
+		g_hash_table_insert(resolver->sources, g_strdup(mention->text),
+				    source);
+	}
+	mention->source = source;
+}
+
+static char *find_name(struct resolver *resolver, const struct frame *frame)
+{
+	const char *symbol = frame->symbol;
+	g_autofree char *file = NULL;
+
+	if (!symbol && frame->space == SPACE_USER)
+		symbol = programs_symbol(resolver->programs, frame,
+					 resolver->exact);
+	if (symbol)
+		return demangle(symbol);
+	file = g_path_get_basename(frame->module);
+	return g_strdup_printf("[%s]", file);
+}
+
+static const char *known_name(struct resolver *resolver,
+			      const struct frame *frame)
+{
+	g_autofree char *place =
+		frame->symbol ? NULL :
+				g_strdup_printf("%s+0x%" PRIx64 "/0x%" PRIx64,
+						frame->module, frame->offset,
+						frame->size);
+	const char *key = frame->symbol ?: place;
+	char *name = g_hash_table_lookup(resolver->names, key);
+
+	if (!name) {
+		name = find_name(resolver, frame);
+		g_hash_table_insert(resolver->names, g_strdup(key), name);
+	}
+	return name;
+}
+
+void resolve_name(struct resolver *resolver, struct frame *frame)
+{
+	const struct kallsym *entry = NULL;
+
+	if (!frame->symbol && frame->space == SPACE_KERNEL) {
+		if (resolver->kallsyms)
+			entry = kallsyms_find(resolver->kallsyms,
+					      frame->address);
+		else
+			resolver->bare++;
+	}
+	if (entry)
+		frame->name = entry->name;
+	else if (frame->symbol || frame->module)
+		frame->name = known_name(resolver, frame);
+	else
+		frame->name = "[unknown]";
+}
+
+void resolver_finish(struct resolver *resolver)
+{
+	if (resolver->bare)
+		warnx("warning: addresses without a symbol: %lu; give the traced boot's /proc/kallsyms with --kallsyms",
+		      resolver->bare);
+	if (resolver->mismatched)
+		warnx("warning: addresses that do not match the debuginfo: %lu; is it from the traced kernel?",
+		      resolver->mismatched);
+	if (resolver->ambiguous)
+		warnx("warning: addresses in a function whose name is not unique: %lu; in the kernel proper, --kallsyms tells them apart",
+		      resolver->ambiguous);
+	g_hash_table_unref(resolver->sources);
+	g_hash_table_unref(resolver->names);
+	g_free(resolver);
+}
