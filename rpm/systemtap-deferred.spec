@@ -19,7 +19,6 @@ BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
 BuildRequires:  systemtap
 Requires:       systemtap
-Recommends:     flamegraph
 
 %description
 With ".deferred" on a SystemTap probe, the probed code pays only for a copy of

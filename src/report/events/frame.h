@@ -28,6 +28,7 @@ struct stack {
 	char *heading;	   /* may be NULL */
 	GPtrArray *frames; /* of struct frame, innermost first */
 	uint64_t count;
+	const char *unit; /* "ns", "us" or "ms", interned; NULL for samples */
 };
 
 struct mention {

@@ -15,16 +15,19 @@
 #define GAP_END 4
 
 #define NUMBER "(?<count>-?\\d++(?:[.,]\\d++)*+)"
+#define UNIT "(?<unit>[mun]s)\\b"
 #define COUNT                                                      \
 	"(?i)^(?:(?:count|samples|hits|\\])\\s*[:=]?\\s*)?" NUMBER \
-	"\\s*(?:[mun]s|(?:sample|hit|time)s?(?: (?<text>.*))?)?:?$"
-#define COUNT_IN_TEXT "^(?<text>.*)(?<![\\w.,/-])" NUMBER "(?![\\w/])"
+	"\\s*(?:" UNIT "|(?:sample|hit|time)s?(?: (?<text>.*))?)?:?$"
+#define COUNT_IN_TEXT \
+	"^(?<text>.*)(?<![\\w.,/-])" NUMBER "(?![\\w/])(?: " UNIT ")?"
 
 struct line {
 	char *text;
 	unsigned long number;
 	char *digits; /* NULL unless it reads as a count */
 	char *rest;   /* what it says beside that */
+	const char *unit;
 	bool used;
 };
 
@@ -323,6 +326,7 @@ static void pass_on(struct labels *l, const struct passage *passage,
 	if (count) {
 		count->used = true;
 		stack.count = value_of(l, count);
+		stack.unit = count->unit;
 	}
 	stack.heading = take_heading(passage->gap, above);
 	if (!l->failed)
@@ -371,6 +375,14 @@ void labels_add_stack(struct labels *l, GPtrArray *frames)
 	l->waiting_frames += frames->len;
 }
 
+static const char *unit_of(const GMatchInfo *match)
+{
+	g_autofree char *unit = g_match_info_fetch_named(match, "unit");
+	g_autofree char *lower = g_ascii_strdown(unit ?: "", -1);
+
+	return *lower ? g_intern_string(lower) : NULL;
+}
+
 /* Where the user has said that a count stands, any number will do. */
 static void find_count(const struct labels *l, struct line *line)
 {
@@ -382,6 +394,7 @@ static void find_count(const struct labels *l, struct line *line)
 		if (!g_regex_match(patterns[i], line->text, 0, &match))
 			continue;
 		line->digits = g_match_info_fetch_named(match, "count");
+		line->unit = unit_of(match);
 		line->rest = g_match_info_fetch_named(match, "text");
 	}
 }

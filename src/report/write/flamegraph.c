@@ -1,166 +1,207 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * flamegraph.pl reads meaning into names.  Debian's copy turns <> into (), takes
- * a last word of digits for a count, and pastes names into JavaScript.  So it is
- * given only letters: each other ASCII character travels as a stand-in from
- * Unicode's private use area, which fold() never writes, and is put back as XML
- * text.  A stand-in is one character wide, so labels are still cut to fit.
+ * The picture is whole without its script, as a page that embeds it shows it.
+ * Names go into it only as text and attributes, never as code.
  */
 #include "flamegraph.h"
 
-#include <err.h>
-#include <stdio.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "folded.h"
 #include "output.h"
 
-#define DEBIAN_RENDERER "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
-#define STAND_INS 0xe000
+/* In pixels. */
+#define MARGIN 10
+#define WIDTH 1180
+#define TOP 64
+#define BOTTOM 32
+#define ROW 16
+#define PADDING 3
+#define LETTER 7.25 /* of a monospaced font at 12 */
+#define NARROWEST 0.1
 
-#define TITLE "find_child(e, \"title\").textContent"
+static const char script[] =
+#include "flamegraph.js.h"
+	;
 
-/* For Debian's copy, which is old.  In a current one they match nothing. */
-static const struct {
-	const char *pattern, *replacement;
-} repairs[] = {
-	/* Hovering reads the name from the box, not from a string in code. */
-	{ "onmouseover=\"s\\('[^\"]*'\\)\"",
-	  "onmouseover=\"s(find_child(this, 'title').textContent)\"" },
-	/* Search sees the whole name, not only its first word. */
-	{ "\\Qfunc = func.replace(/ .*/, \"\");\\E",
-	  "func = " TITLE ".replace(/ [(][^(]*$/, \"\");" },
-	/* Zooming takes the count off a label, not the function's arguments. */
-	{ "\\Q" TITLE ".replace(/\\([^(]*\\)/,\\E",
-	  TITLE ".replace(/ [(][^(]*$/," },
-	/* The button for search can be seen. */
-	{ "\\.func_g:hover \\{", "#search { opacity:1 !important; } \\0" },
+static const char style[] =
+	"text { font: 12px monospace; fill: #000 }\n"
+	"#title { font: 17px sans-serif; text-anchor: middle }\n"
+	"#caveat { font: bold 14px sans-serif; text-anchor: middle; fill: #b00000 }\n"
+	"#search, #unzoom { fill: #0645ad; text-decoration: underline }\n"
+	"#search, #matched { text-anchor: end }\n"
+	"#search, #unzoom, #chart { cursor: pointer }\n"
+	"#chart rect { stroke: #fff; stroke-width: 0.25 }\n"
+	"#chart g:hover rect { stroke: #000; stroke-width: 1 }\n"
+	".lit rect { fill: #e680ff }\n"
+	".caller { opacity: 0.5 }\n"
+	".gone { display: none }\n";
+
+struct box {
+	const char *name;
+	uint64_t from, count; /* from is the count of all to its left */
+	size_t level;
+	bool is_heading;
 };
 
-static char *flamegraph_renderer(void)
-{
-	const char *chosen = g_getenv("STAP_DEFERRED_FLAMEGRAPH");
-	char *path;
+struct graph {
+	const struct profile *profile;
+	GArray *boxes; /* each before those that stand on it */
+	size_t levels;
+	FILE *out;
+};
 
-	if (chosen && !*chosen)
-		chosen = NULL;
-	path = g_find_program_in_path(chosen ?: "flamegraph.pl");
-	if (!path && !chosen)
-		path = g_find_program_in_path(DEBIAN_RENDERER);
-	if (!path)
-		warnx("cannot find %s to draw with; install libdevel-nytprof-perl (Debian, Ubuntu), or name a flamegraph.pl in STAP_DEFERRED_FLAMEGRAPH",
-		      chosen ?: "flamegraph.pl");
-	return path;
+static int by_names(const void *left, const void *right)
+{
+	const struct sample *a = *(void *const *)left,
+			    *b = *(void *const *)right;
+	int order = 0;
+
+	for (size_t i = 0; !order && (sample_name(a, i) || sample_name(b, i));
+	     i++)
+		order = g_strcmp0(sample_name(a, i), sample_name(b, i));
+	return order;
 }
 
-static GString *disguise(const GPtrArray *lines)
+static double pixels(const struct graph *graph, uint64_t count)
 {
-	GString *text = g_string_new(NULL);
-
-	for (size_t i = 0; i < lines->len; i++) {
-		const char *line = lines->pdata[i], *count = strrchr(line, ' ');
-
-		for (const char *p = line; p < count; p++) {
-			if (*p & 0x80 || *p == ';' || g_ascii_isalpha(*p))
-				g_string_append_c(text, *p);
-			else
-				g_string_append_unichar(text, STAND_INS + *p);
-		}
-		g_string_append_printf(text, "%s\n", count);
-	}
-	return text;
+	return (double)count / (double)graph->profile->total * WIDTH;
 }
 
-static void write_revealed(const char *svg, FILE *out)
+/* The samples are those that go through the box, in the order of their names. */
+static void add_box(struct graph *graph, struct box box,
+		    struct sample *const *samples, size_t count)
 {
-	for (const char *p = svg; *p; p = g_utf8_next_char(p)) {
-		gunichar c = g_utf8_get_char(p) - STAND_INS;
+	struct box above = { .from = box.from, .level = box.level + 1 };
 
-		if (c >= 0x80)
-			fwrite(p, 1, g_utf8_next_char(p) - p, out);
-		else if (strchr("<>&\"'", (int)c))
-			fprintf(out, "&#%u;", c);
-		else
-			fputc((int)c, out);
+	g_array_append_val(graph->boxes, box);
+	graph->levels = MAX(graph->levels, above.level);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		above.name = sample_name(samples[first], box.level);
+		above.is_heading = !box.level && samples[first]->heading;
+		above.count = 0;
+		while (end < count &&
+		       !g_strcmp0(sample_name(samples[end], box.level),
+				  above.name))
+			above.count += samples[end++]->count;
+		if (above.name && pixels(graph, above.count) >= NARROWEST)
+			add_box(graph, above, samples + first, end - first);
+		above.from += above.count;
 	}
 }
 
-static char *repair(char *svg)
+static void put_text(const char *text, size_t length, FILE *out)
 {
-	for (size_t i = 0; svg && i < G_N_ELEMENTS(repairs); i++) {
-		g_autoptr(GRegex) pattern =
-			g_regex_new(repairs[i].pattern, G_REGEX_RAW, 0, NULL);
-		g_autofree char *old = svg;
+	g_autofree char *escaped = g_markup_escape_text(text, (gssize)length);
 
-		svg = g_regex_replace(pattern, old, -1, 0,
-				      repairs[i].replacement, 0, NULL);
-	}
-	return svg;
+	fputs(escaped, out);
 }
 
-static char *run_renderer(const char *renderer, const char *title,
-			  const char *input)
+/* The alphabets of East Asia, and all after them, may be two letters wide. */
+static void put_label(const char *name, double width, FILE *out)
 {
-	const char *argv[] = {
-		renderer, "--hash", "--title", title, input, NULL
-	};
-	g_auto(GStrv) env = g_get_environ();
-	g_autoptr(GError) error = NULL;
-	g_autofree char *svg = NULL;
-	int status;
+	int room = (int)((width - 2 * PADDING) / LETTER), used = 0;
+	size_t kept = 0;
 
-	/* Cut labels between characters, and draw the same picture each time. */
-	env = g_environ_setenv(env, "PERL_UNICODE", "SD", true);
-	env = g_environ_setenv(env, "PERL_HASH_SEED", "0", true);
-	if (!g_spawn_sync(NULL, (char **)argv, env, G_SPAWN_DEFAULT, NULL, NULL,
-			  &svg, NULL, &status, &error)) {
-		warnx("%s; is Perl installed?", error->message);
-		return NULL;
+	for (const char *at = name; *at; at = g_utf8_next_char(at)) {
+		used += g_utf8_get_char(at) < 0x1100 ? 1 : 2;
+		if (used < room)
+			kept = g_utf8_next_char(at) - name;
 	}
-	if (status || !g_utf8_validate(svg, -1, NULL) ||
-	    !strstr(svg, "</svg>")) {
-		warnx("%s drew no picture; name a working flamegraph.pl in STAP_DEFERRED_FLAMEGRAPH, or use --folded",
-		      renderer);
-		return NULL;
+	if (used <= room) {
+		put_text(name, strlen(name), out);
+	} else if (room >= 3) {
+		put_text(name, kept, out);
+		fputs("\u2026", out);
 	}
-	return repair(g_steal_pointer(&svg));
 }
 
-static char *render(const char *renderer, const char *title,
-		    const GPtrArray *lines)
+/* A function has one warm colour wherever it stands.  What has no name is grey. */
+static unsigned int colour_of(const struct box *box)
 {
-	g_autoptr(GString) text = disguise(lines);
-	g_autoptr(GError) error = NULL;
-	g_autofree char *input = NULL;
-	int fd = g_file_open_tmp("stap-deferred-XXXXXX", &input, &error);
-	char *svg = NULL;
+	unsigned int hash = g_str_hash(box->name) * 0x9e3779b1;
 
-	if (fd >= 0 &&
-	    g_file_set_contents_full(input, text->str, (gssize)text->len,
-				     G_FILE_SET_CONTENTS_NONE, 0600, &error))
-		svg = run_renderer(renderer, title, input);
-	else
-		warnx("%s; set TMPDIR to a folder with room", error->message);
-	if (fd >= 0) {
-		close(fd);
-		unlink(input);
-	}
-	return svg;
+	if (!box->level || box->is_heading)
+		return 0xa9c8e8;
+	if (box->name[0] == '[')
+		return 0xc8c8c8;
+	return 0xf07838 + ((hash >> 28) << 16) + ((hash >> 16) % 104 << 8) +
+	       (hash >> 8) % 48;
+}
+
+static void put_box(const struct graph *graph, const struct box *box)
+{
+	g_autofree char *name = g_markup_escape_text(box->name, -1);
+	const char *unit = graph->profile->unit;
+	double x = MARGIN + pixels(graph, box->from);
+	double width = pixels(graph, box->count);
+	size_t y = TOP + (graph->levels - 1 - box->level) * ROW;
+
+	fprintf(graph->out,
+		"<g data-name='%s' data-from='%" PRIu64 "' data-count='%" PRIu64
+		"' data-level='%zu'>",
+		name, box->from, box->count, box->level);
+	fprintf(graph->out, "<title>%s (%" PRIu64 " %s, %.2f%%)</title>", name,
+		box->count,
+		unit			?:
+			box->count == 1 ? "sample" :
+					  "samples",
+		100 * width / WIDTH);
+	fprintf(graph->out,
+		"<rect x='%.2f' y='%zu' width='%.2f' height='%d' fill='#%06x'/><text x='%.2f' y='%zu'>",
+		x, y, width, ROW - 1, colour_of(box), x + PADDING, y + ROW - 5);
+	put_label(box->name, width, graph->out);
+	fputs("</text></g>\n", graph->out);
+}
+
+static void put_note(const char *id, bool shown, int x, size_t y,
+		     const char *text, FILE *out)
+{
+	fprintf(out, "<text id='%s' class='%s' x='%d' y='%zu'>%s</text>\n", id,
+		shown ? "" : "gone", x, y, text);
+}
+
+static void put_graph(const struct graph *graph)
+{
+	g_autofree char *caveat = profile_caveat(graph->profile);
+	size_t height = TOP + graph->levels * ROW + BOTTOM;
+	int right = MARGIN + WIDTH, middle = MARGIN + WIDTH / 2;
+	FILE *out = graph->out;
+
+	fprintf(out,
+		"<?xml version='1.0' encoding='UTF-8'?>\n"
+		"<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%zu' viewBox='0 0 %d %zu'>\n"
+		"<style>\n%s</style>\n<rect width='100%%' height='100%%' fill='#fff'/>\n",
+		right + MARGIN, height, right + MARGIN, height, style);
+	put_note("title", true, middle, 24, "Flame graph", out);
+	put_note("caveat", true, middle, 48, caveat ?: "", out);
+	put_note("unzoom", false, MARGIN, 24, "Reset zoom", out);
+	put_note("search", false, right, 24, "Search", out);
+	put_note("matched", true, right, 48, "", out);
+	put_note("details", true, MARGIN, height - 12, "", out);
+	fprintf(out,
+		"<g id='chart' data-left='%d' data-width='%d' data-letter='%g' data-padding='%d'>\n",
+		MARGIN, WIDTH, LETTER, PADDING);
+	for (size_t i = 0; i < graph->boxes->len; i++)
+		put_box(graph, &g_array_index(graph->boxes, struct box, i));
+	fprintf(out, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
+		script);
 }
 
 bool flamegraph_write(const struct profile *profile, const char *path)
 {
-	g_autoptr(GPtrArray) lines = folded_lines(profile);
-	g_autofree char *caveat = profile_caveat(profile);
-	g_autofree char *renderer = flamegraph_renderer();
-	g_autofree char *svg =
-		renderer ? render(renderer, caveat ?: "Flame Graph", lines) :
-			   NULL;
-	FILE *out = svg ? output_open(path) : NULL;
+	size_t count = profile->samples->len;
+	g_autofree struct sample **samples =
+		g_memdup2(profile->samples->pdata, count * sizeof(*samples));
+	g_autoptr(GArray) boxes = g_array_new(false, false, sizeof(struct box));
+	struct graph graph = { profile, boxes, 0, output_open(path) };
 
-	if (!out)
+	if (!graph.out)
 		return false;
-	write_revealed(svg, out);
-	return output_close(out, path);
+	qsort(samples, count, sizeof(*samples), by_names);
+	add_box(&graph, (struct box){ .name = "all", .count = profile->total },
+		samples, count);
+	put_graph(&graph);
+	return output_close(graph.out, path);
 }

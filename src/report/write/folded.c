@@ -25,11 +25,11 @@ static int by_text(const void *left, const void *right)
 }
 
 /* Samples that differ only in their files make one line. */
-GPtrArray *folded_lines(const struct profile *profile)
+void folded_write(const struct profile *profile, FILE *out)
 {
 	g_autoptr(GHashTable) counts =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
 	GHashTableIter next;
 	void *names, *sum;
 
@@ -50,5 +50,6 @@ GPtrArray *folded_lines(const struct profile *profile)
 		g_hash_table_iter_remove(&next);
 	}
 	g_ptr_array_sort(lines, by_text);
-	return lines;
+	for (size_t i = 0; i < lines->len; i++)
+		fprintf(out, "%s\n", (char *)lines->pdata[i]);
 }

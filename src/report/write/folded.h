@@ -3,9 +3,10 @@
 #ifndef REPORT_WRITE_FOLDED_H
 #define REPORT_WRITE_FOLDED_H
 
+#include <stdio.h>
+
 #include "profile.h"
 
-/* In order, and with no newline. */
-GPtrArray *folded_lines(const struct profile *profile);
+void folded_write(const struct profile *profile, FILE *out);
 
 #endif

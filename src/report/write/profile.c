@@ -89,6 +89,9 @@ void profile_add(struct profile *profile, const struct stack *stack,
 
 	if (!stack->count)
 		return;
+	profile->unit = profile->unit ?: stack->unit;
+	if (stack->unit && stack->unit != profile->unit)
+		profile->other_unit = stack->unit;
 	if (stack->heading && with_heading)
 		sample->heading = function_of(profile, stack->heading, NULL);
 	sample->depth = depth;

@@ -22,6 +22,8 @@ struct profile {
 	GPtrArray *samples; /* in the order of their first stacks */
 	uint64_t total;
 	bool overflowed;
+	const char *unit;	/* as a stack's */
+	const char *other_unit; /* set if the stacks do not agree */
 	struct missing missing;
 
 	GHashTable *by_frames;

@@ -32,12 +32,13 @@ static bool write_all(const struct profile *profile,
 		      profile->overflowed ? "2^64 or more" : "0");
 		return false;
 	}
-	if (outputs->folded) {
-		g_autoptr(GPtrArray) lines = folded_lines(profile);
-
-		for (size_t i = 0; i < lines->len; i++)
-			puts(lines->pdata[i]);
+	if (profile->other_unit) {
+		warnx("counts in %s and in %s cannot be added up; print them all in one unit",
+		      profile->unit, profile->other_unit);
+		return false;
 	}
+	if (outputs->folded)
+		folded_write(profile, stdout);
 	return !outputs->flamegraph ||
 	       flamegraph_write(profile, outputs->flamegraph);
 }
