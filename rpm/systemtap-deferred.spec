@@ -17,6 +17,7 @@ BuildRequires:  pkgconfig(json-c) >= 0.15
 BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
+BuildRequires:  pkgconfig(zlib)
 BuildRequires:  systemtap
 Requires:       systemtap
 

@@ -37,6 +37,8 @@ static const GOptionEntry entries[] = {
 	  "Write the backtraces as folded stacks", NULL },
 	{ "flamegraph", 0, 0, G_OPTION_ARG_FILENAME, &options.profile.flamegraph,
 	  "Draw the backtraces as a flame graph", "FILE.svg" },
+	{ "pprof", 0, 0, G_OPTION_ARG_FILENAME, &options.profile.pprof,
+	  "Write the backtraces as a profile for pprof", "FILE" },
 	{ "counts", 0, 0, G_OPTION_ARG_CALLBACK, parse_counts,
 	  "Where a stack's count is: auto, before, after or none", "WHERE" },
 	{ "no-headings", 0, 0, G_OPTION_ARG_NONE, &options.profile.no_headings,
@@ -69,7 +71,24 @@ static const GOptionEntry entries[] = {
 
 bool wants_profile(const struct options *given)
 {
-	return given->profile.folded || given->profile.flamegraph;
+	return given->profile.folded || given->profile.flamegraph ||
+	       given->profile.pprof;
+}
+
+/* Profiles have no one suffix, but all start as gzip's files do. */
+static bool holds_other_data(const char *path)
+{
+	FILE *file = NULL;
+	int first = EOF;
+
+	if (path && strcmp(path, "-") != 0 &&
+	    g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		file = fopen(path, "re");
+	if (file) {
+		first = getc(file);
+		fclose(file);
+	}
+	return first != EOF && first != 0x1f;
 }
 
 static const char *misuse(void)
@@ -81,14 +100,18 @@ static const char *misuse(void)
 	if (options.files && options.files[1])
 		return "expected one file of saved output";
 	if (folding && options.json)
-		return "--json does not go with --folded or --flamegraph";
+		return "--json does not go with --folded, --flamegraph or --pprof";
 	if (!folding && (options.counts || options.profile.no_headings))
-		return "--counts and --no-headings need --folded or --flamegraph";
+		return "--counts and --no-headings need --folded, --flamegraph or --pprof";
 	/* Or "--flamegraph run.txt" would write over the trace. */
 	if (svg && strcmp(svg, "-") != 0 && !g_str_has_suffix(svg, ".svg"))
 		return "--flamegraph takes the file to draw, whose name ends in .svg";
-	if (svg && !strcmp(svg, "-") && options.profile.folded)
-		return "--folded and --flamegraph=- both need the standard output";
+	if (holds_other_data(options.profile.pprof))
+		return "--pprof takes the file to write, and would write over one that is no profile";
+	if (options.profile.folded + !g_strcmp0(svg, "-") +
+		    !g_strcmp0(options.profile.pprof, "-") >
+	    1)
+		return "only one of --folded, --flamegraph=- and --pprof=- can have the standard output";
 	if ((options.serial || capture) && (folding || options.json))
 		return "--serial and --pcapng go with no other kind of report";
 	if (capture && strcmp(capture, "-") != 0 &&

@@ -4,6 +4,7 @@
 
 #include "flamegraph.h"
 #include "folded.h"
+#include "pprof.h"
 #include "write.h"
 
 struct writer {
@@ -39,8 +40,10 @@ static bool write_all(const struct profile *profile,
 	}
 	if (outputs->folded)
 		folded_write(profile, stdout);
-	return !outputs->flamegraph ||
-	       flamegraph_write(profile, outputs->flamegraph);
+	if (outputs->flamegraph &&
+	    !flamegraph_write(profile, outputs->flamegraph))
+		return false;
+	return !outputs->pprof || pprof_write(profile, outputs->pprof);
 }
 
 static bool finish(struct sink *sink, bool usable)

@@ -19,7 +19,7 @@ struct sink *ctf_trace_writer(const char *folder);
 /* The stacks, added up.  A path may be NULL, or "-" for the standard output. */
 struct profile_outputs {
 	gboolean folded;
-	char *flamegraph;
+	char *flamegraph, *pprof;
 	gboolean no_headings;
 };
 
