@@ -10,6 +10,8 @@
 # --deferred-format=binary; DEFERRED_DIFF_BINARY=1 gives every pair one.
 
 pair_sources=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# shellcheck source=testsuite/stress/stock-reports.sh
+. "$pair_sources/../stress/stock-reports.sh"
 workload=$PWD/testsuite/deferred.diff/workload
 kernel=${DEFERRED_TEST_KERNEL:-cloud}
 excused='^$'
@@ -129,7 +131,8 @@ session_problems() {
 	done
 	cmp -s "$pair"/{inline,deferred}.status || echo "exit statuses differ"
 	account_problems "$pair" "$backlog"
-	grep -E 'BUG:|WARNING:|Oops' "$pair/dmesg"
+	only_stock_reports <"$pair/dmesg" ||
+		without_stock_reports <"$pair/dmesg" | grep -E 'BUG:|WARNING:|Oops'
 }
 
 # stream_problems PAIR [SED]: prints how the stream's text, with SED's mask,

@@ -9,4 +9,5 @@ check-long: check-programs
 stress: check-programs
 	@kernel=$$($(srcdir)/testsuite/stress/build-kernel) && \
 		export DEFERRED_TEST_FORM=stress DEFERRED_TEST_KERNEL=$$kernel && \
-		runtest stress/sections.exp && runtest runtime.exp
+		runtest stress/sections.exp && runtest runtime.exp && \
+		$(srcdir)/testsuite/deferred.diff/compare process
