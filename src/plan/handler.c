@@ -13,12 +13,21 @@ struct job {
 	struct plan *plan;
 };
 
-/* A local that stands for a $variable still has that variable's token. */
+/* The read that a local of our own making, or the assignment to it, stands for. */
+static const struct node *as_written(const struct node *node)
+{
+	const struct variable *local =
+		node->binding->local ?: assigned_local(node);
+
+	return local && local->stands_for ? local->stands_for : node;
+}
+
 static bool print_as_written(struct text *text, const struct node *node)
 {
-	if (node->kind == N_VARIABLE)
-		put(text, node->token->text);
-	return node->kind == N_VARIABLE;
+	if (as_written(node) == node)
+		return false;
+	print_node(text, as_written(node));
+	return true;
 }
 
 const char *quote(struct unit *unit, const struct node *node)
@@ -29,6 +38,7 @@ const char *quote(struct unit *unit, const struct node *node)
 
 	while (node->kind == N_GUARD)
 		node = kid(node, 0);
+	node = as_written(node);
 	printed->hook = print_as_written;
 	print_node(printed, node);
 	text = printed->bytes;
@@ -141,6 +151,49 @@ static bool stands_alone(const struct part *part)
 	return part->leaves.count == part->routes.count;
 }
 
+/* Leaves job->options as they were for the plan that it gives. */
+static struct plan *plan_best_opening(struct job *job,
+				      const struct instance *start,
+				      const struct instance **failed)
+{
+	struct opening *opening = &job->options.opening;
+	struct plan *plan = try_job(job, start), *other;
+
+	*failed = job->instance;
+	if (plan && !plan->unasked_late_read)
+		return plan;
+	/* The half itself may need a user stack, for a guard or an address. */
+	if (job->part->usage.effects & E_TEE) {
+		opening->whole_user_stacks = true;
+		other = try_job(job, start);
+		if (!plan)
+			*failed = job->instance;
+		if (other && (!plan || !other->unasked_late_read))
+			return other;
+		opening->whole_user_stacks = false;
+	}
+	/* The address may come from a function that is the body's in all else. */
+	opening->values = true;
+	other = plan ? try_job(job, start) : NULL;
+	opening->values = other;
+	return other ?: plan;
+}
+
+/*
+ * A value that is carried must be stored whole, and is the body's alone once a
+ * doubt has ended.  So it may be better to read again.
+ */
+static bool gains(const struct plan *once, const struct plan *plain)
+{
+	return once->caveats.count <= plain->caveats.count &&
+	       once->late_reads.count <= plain->late_reads.count &&
+	       once->filters.count >= plain->filters.count &&
+	       (!once->late_fault || plain->late_fault) &&
+	       (!once->late_exit || plain->late_exit) &&
+	       once->size <= plain->size &&
+	       once->estimate.deferred < plain->estimate.deferred;
+}
+
 struct plan *plan_handler(struct library *library, const struct part *part,
 			  const struct route *leaf, bool stop_at_hit,
 			  const struct instance **failed)
@@ -150,26 +203,18 @@ struct plan *plan_handler(struct library *library, const struct part *part,
 					.probe = part->probe,
 					.leaf = leaf };
 	struct job job = { .part = part,
+			   .one_route = stands_alone(part),
 			   .options = { .opening.exits = stop_at_hit,
 					.stop_at_hit = stop_at_hit } };
-	struct plan *plan, *other;
+	struct plan *plan = plan_best_opening(&job, &start, failed), *once;
 
-	job.one_route = stands_alone(part);
-	plan = try_job(&job, &start);
-	*failed = job.instance;
-	if (plan && !plan->unasked_late_read)
+	if (!plan || !find_repeats(plan->split).count)
 		return plan;
-	/* The half itself may need a user stack, for a guard or an address. */
-	if (part->usage.effects & E_TEE) {
-		job.options.opening.whole_user_stacks = true;
-		other = try_job(&job, &start);
-		if (!plan)
-			*failed = job.instance;
-		if (other && (!plan || !other->unasked_late_read))
-			return other;
-		job.options.opening.whole_user_stacks = false;
-	}
-	/* The address may come from a function that is the body's in all else. */
-	job.options.opening.values = true;
-	return plan ? try_job(&job, &start) ?: plan : NULL;
+	job.options.read_once = true;
+	once = try_job(&job, &start);
+	if (!once || !gains(once, plan))
+		return plan;
+	/* Inline makes every read. */
+	once->estimate.undeferred = plan->estimate.undeferred;
+	return once;
 }

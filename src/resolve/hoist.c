@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
+ * Makes up locals, so that the handler reads a value only once.
+ *
  * A bare $variable has one value throughout a hit.  If the handler reads it
  * twice, or in a loop, it is read once at the top instead: it then takes one
  * field, and is no reason for the inline half to run the loop.
@@ -90,6 +92,7 @@ static struct node *hoist(struct instance *in, const struct list *reads)
 	list_add(in->unit, &assignment->kids,
 		 derive_node(in, read, N_TARGET, read->text));
 	list_add(in->unit, &statement->kids, assignment);
+	assigned_local(assignment)->stands_for = kid(assignment, 1);
 	each(read, *reads)
 		*read = *derive_node(in, read, N_VARIABLE, name);
 	return statement;
@@ -111,4 +114,31 @@ void hoist_variables(struct instance *in)
 			list_add(in->unit, &statements, hoist(in, reads));
 	list_append(in->unit, &statements, &body->kids);
 	body->kids = statements;
+}
+
+/* Turns a read into an assignment of itself to a new local. */
+static void carry(struct instance *in, struct node *read)
+{
+	const char *name = unit_printf(in->unit, GENERATED_PREFIX "r%u",
+				       in->variable_count);
+	struct node *local = derive_node(in, read, N_VARIABLE, name);
+	struct node *moved = NEW(in->unit, struct node);
+
+	*moved = *read;
+	local->binding->local->stands_for = moved;
+	*read = *derive_node(in, moved, N_ASSIGN, "=");
+	list_add(in->unit, &read->kids, local);
+	list_add(in->unit, &read->kids, moved);
+}
+
+void carry_repeats(struct instance *in, const struct list *repeats)
+{
+	const struct repeat *repeat;
+
+	each(repeat, *repeats) {
+		if (repeat->first->kind != N_ASSIGN)
+			carry(in, repeat->first);
+		*repeat->again = *derive_node(in, repeat->again, N_VARIABLE,
+					      sure_kid(repeat->first, 0)->text);
+	}
 }

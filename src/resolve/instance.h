@@ -16,6 +16,8 @@ struct variable {
 	/* The first alias layer that assigns it, from 1. */
 	unsigned int written_in;
 	bool parameter;
+	const struct node
+		*stands_for; /* the read that it was made up to carry */
 };
 
 /* The handler's own code, or a function copied for one call. */
@@ -86,6 +88,14 @@ struct node *derive_node(struct instance *in, const struct node *origin,
 /* constants.c.  False if node is not a constant that is simple to work out. */
 bool fold_constant(const struct node *node, int64_t *value);
 void hoist_variables(struct instance *in);
+
+/* A read, and an earlier one in its scope that is sure to have given the same. */
+struct repeat {
+	struct node *first, *again;
+};
+
+/* hoist.c.  Has a local carry each value from the first read to the others. */
+void carry_repeats(struct instance *in, const struct list *repeats);
 void prune(struct instance *in, struct scope *scope);
 
 /* The local that an assignment, ++ or delete changes, or NULL. */

@@ -117,8 +117,8 @@ static void leave_clock_to_keep(struct split *split)
 	duty->in_keep = true;
 }
 
-const struct split *split_instance(struct instance *instance,
-				   struct split_options options)
+static const struct split *split_as_written(struct instance *instance,
+					    struct split_options options)
 {
 	struct split *split;
 
@@ -141,4 +141,17 @@ const struct split *split_instance(struct instance *instance,
 	find_needs(split);
 	leave_clock_to_keep(split);
 	return split;
+}
+
+const struct split *split_instance(struct instance *instance,
+				   struct split_options options)
+{
+	const struct split *split = split_as_written(instance, options);
+	struct list repeats;
+
+	if (!options.read_once)
+		return split;
+	repeats = find_repeats(split);
+	carry_repeats(instance, &repeats);
+	return split_as_written(instance, options);
 }

@@ -10,6 +10,7 @@
  *   check.c    refuses what cannot be placed; holds the rule for speculation
  *   needs.c    finds the least that the half must run
  *   filter.c   finds where a hit first needs its body
+ *   repeats.c  finds the reads that an earlier one has made already
  *
  * A "capture" is an expression that the half evaluates and the body fetches
  * from the record.  A "region" is code that the half runs on spec, since only
@@ -120,11 +121,15 @@ enum verdict {
 struct split_options {
 	struct opening opening;
 	bool stop_at_hit; /* others must see exit() at once, where that can be */
+	bool read_once; /* a read that is repeated takes the first one's value */
 };
 
 /* Lowers the instance, as often as it takes, and splits it.  May fail(). */
 const struct split *split_instance(struct instance *instance,
 				   struct split_options options);
+
+/* Of struct repeat. */
+struct list find_repeats(const struct split *split);
 
 enum verdict judge_speculation(const struct split *split, const struct op *op);
 /* What an operation costs in the half. */
