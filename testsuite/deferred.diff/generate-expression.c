@@ -118,24 +118,27 @@ void pointer(const struct scope *scope, int depth)
 	}
 }
 
-/* The arguments of a printf() or sprintf() that reads memory. */
-void dump(const struct scope *scope, bool tagged)
+/* A printf(), or else a sprintf(), that reads memory. */
+void dump(const struct scope *scope, bool prints)
 {
 	const char *conversion = ONE_OF("%3m", "%8M", "%*m", "%*M");
+	const char *address = scope->caught && roll(2) ?
+				      ONE_OF("size % 2 ? task_name() : size",
+					     "size % 3 ? steady : 16",
+					     "hits % 2 ? steady : 16") :
+				      ONE_OF("task_name()", "task_name()",
+					     "steady + (g0 & 3)");
+	bool late = strstr(address, "hits") || strstr(address, "g0");
 
-	put(scope, "\"%s%s%s\", ", tagged ? "%d: " : "", conversion,
-	    tagged ? "\\n" : "");
-	if (tagged)
-		put(scope, "%s, ", scope->routine->id);
+	put(scope, "%s", late ? "@late(" : "");
+	if (prints)
+		put(scope, "printf(\"%%d: %s\\n\", %s, ", conversion,
+		    scope->routine->id);
+	else
+		put(scope, "sprintf(\"%s\", ", conversion);
 	if (conversion[1] == '*')
 		put(scope, "1 + size %% 3, ");
-	if (scope->caught && roll(2))
-		put(scope, "%s",
-		    ONE_OF("size % 2 ? task_name() : size",
-			   "size % 3 ? steady : 16", "hits % 2 ? steady : 16"));
-	else
-		put(scope, "%s",
-		    ONE_OF("task_name()", "task_name()", "steady + (g0 & 3)"));
+	put(scope, "%s)%s", address, late ? ")" : "");
 	scope->routine->mixed_values++;
 	note_fault(scope, MIXED);
 }
@@ -182,13 +185,12 @@ void string(const struct scope *scope, enum kind kind, int depth)
 		break;
 	case 5:
 	case 6:
-		put(scope, "sprintf(");
 		if (kind == MIXED && roll(3)) {
 			dump(scope, false);
-		} else {
-			put(scope, "\"%%x\", ");
-			number(&inner, kind, depth - 1);
+			break;
 		}
+		put(scope, "sprintf(\"%%x\", ");
+		number(&inner, kind, depth - 1);
 		put(scope, ")");
 		break;
 	case 7:
@@ -241,7 +243,7 @@ static void mixed_read(const struct scope *scope)
 			   "(tid() in watched)"));
 		note_fault(scope, HIT);
 	} else {
-		put(scope, "kernel_char(steady + (g%d & 3))", roll(2));
+		put(scope, "@late(kernel_char(steady + (g%d & 3)))", roll(2));
 		note_fault(scope, MIXED);
 	}
 }

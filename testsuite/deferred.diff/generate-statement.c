@@ -36,9 +36,10 @@ static void print_statement(struct scope scope)
 {
 	scope.wanted = true;
 	if (scope.widest == MIXED && !roll(6)) {
-		put(&scope, "printf(");
 		dump(&scope, true);
-	} else if (!roll(3)) {
+		return;
+	}
+	if (!roll(3)) {
 		start_print(&scope, 's');
 		string(&scope, any_kind(&scope), EXPRESSION_DEPTH);
 	} else {

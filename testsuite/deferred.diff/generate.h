@@ -83,7 +83,7 @@ bool can_act(const struct scope *scope);
 void action(const struct scope *scope);
 void unchecked_read(const struct scope *scope);
 void helper_call(const struct scope *scope, enum kind kind);
-void dump(const struct scope *scope, bool tagged);
+void dump(const struct scope *scope, bool prints);
 void pointer(const struct scope *scope, int depth);
 void string(const struct scope *scope, enum kind kind, int depth);
 void number(const struct scope *scope, enum kind kind, int depth);
