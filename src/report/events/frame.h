@@ -21,7 +21,7 @@ struct frame {
 	enum space space;
 	bool inexact;
 
-	const char *name; /* symbols/ gives one to each frame of a stack */
+	const char *name; /* symbols/ lends one to each frame of a stack */
 };
 
 struct stack {

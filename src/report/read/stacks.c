@@ -27,7 +27,7 @@ static const char *const grammar[LINE_KINDS] = {
 		"(?: 0x?|(?<cut> \\(cut\\)))?$",
 	[NO_STACK] = "^<no (?:user|kernel) backtrace .*>$",
 	/* what the text report adds under a frame */
-	[SOURCE] = " at \\S+:\\d+$",
+	[SOURCE] = " at (?:\\S+:\\d+|\\[.+\\+0x[0-9a-f]+\\])$",
 };
 
 struct reader {

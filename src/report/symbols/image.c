@@ -16,6 +16,7 @@ struct image {
 	Dwfl *dwfl;
 	Dwfl_Module *module;
 	struct image_symbol *symbols;
+	int count;
 	GHashTable *by_name; /* the names are libdw's */
 };
 
@@ -31,6 +32,7 @@ no_other_file(Dwfl_Module *module G_GNUC_UNUSED, void **data G_GNUC_UNUSED,
 
 static void index_symbols(struct image *image, int count)
 {
+	image->count = count;
 	image->symbols = g_new0(struct image_symbol, count);
 	for (int i = 1; i < count; i++) {
 		struct image_symbol *symbol = &image->symbols[i];
@@ -62,6 +64,8 @@ static struct image *load(struct image *image, const char *path)
 	image->module = dwfl_report_offline(image->dwfl, path, path, -1);
 	if (image->module && !dwfl_report_end(image->dwfl, NULL, NULL))
 		count = dwfl_module_getsymtab(image->module);
+	if (image->module && image->debug_path)
+		count = MAX(count, 0);
 	if (count < 0) {
 		warnx("cannot read the symbols of %s: %s", path,
 		      dwfl_errmsg(-1));
@@ -106,14 +110,56 @@ const struct image_symbol *image_symbol(const struct image *image,
 	return g_hash_table_lookup(image->by_name, name);
 }
 
-const char *image_symbol_at(struct image *image, uint64_t address)
+/* libdw falls back on the nearest label with no size, which is a guess. */
+const char *image_symbol_at(struct image *image, uint64_t address,
+			    uint64_t *start)
 {
 	GElf_Off offset;
 	GElf_Sym entry;
 	const char *name = dwfl_module_addrinfo(image->module, address, &offset,
 						&entry, NULL, NULL, NULL);
 
-	return name && offset < entry.st_size ? name : NULL;
+	if (!name || offset >= entry.st_size)
+		return NULL;
+	if (start)
+		*start = address - offset;
+	return name;
+}
+
+static bool exports_between(struct image *image, uint64_t low, uint64_t high)
+{
+	GElf_Addr bias;
+	Elf *elf = dwfl_module_getelf(image->module, &bias);
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	GElf_Sym entry;
+
+	while ((section = elf_nextscn(elf, section))) {
+		if (!gelf_getshdr(section, &header) ||
+		    header.sh_type != SHT_DYNSYM)
+			continue;
+		for (int i = 0;
+		     gelf_getsym(elf_getdata(section, NULL), i, &entry); i++)
+			if (entry.st_shndx != SHN_UNDEF &&
+			    GELF_ST_TYPE(entry.st_info) == STT_FUNC &&
+			    bias + entry.st_value >= low &&
+			    bias + entry.st_value <= high)
+				return true;
+	}
+	return false;
+}
+
+bool image_is_nearest(struct image *image, const struct image_symbol *symbol,
+		      uint64_t address)
+{
+	if (exports_between(image, symbol->address, symbol->address))
+		return !exports_between(image, symbol->address + 1, address);
+	for (int i = 0; i < image->count; i++)
+		if (image->symbols[i].size &&
+		    image->symbols[i].address > symbol->address &&
+		    image->symbols[i].address <= address)
+			return false;
+	return true;
 }
 
 /* Whether a range of addresses takes size bytes to map, with some page size. */
@@ -132,11 +178,9 @@ static bool mapped_as(uint64_t *start, uint64_t end, uint64_t size)
  * SystemTap counts from the start of the file if it saw the dynamic linker map
  * it whole, and otherwise from the start of a segment.  The size tells which.
  */
-uint64_t image_mapped(struct image *image, uint64_t offset, uint64_t size)
+static uint64_t mapped_by_size(Elf *elf, uint64_t offset, uint64_t size)
 {
 	uint64_t low = UINT64_MAX, high = 0;
-	GElf_Addr bias;
-	Elf *elf = dwfl_module_getelf(image->module, &bias);
 	GElf_Phdr segment;
 
 	for (int i = 0; offset < size && gelf_getphdr(elf, i, &segment); i++) {
@@ -147,9 +191,57 @@ uint64_t image_mapped(struct image *image, uint64_t offset, uint64_t size)
 		low = MIN(low, start);
 		high = MAX(high, end);
 		if (segment.p_flags & PF_X && mapped_as(&start, end, size))
-			return bias + start + offset;
+			return start + offset;
 	}
-	return high && mapped_as(&low, high, size) ? bias + low + offset : 0;
+	return high && mapped_as(&low, high, size) ? low + offset : 0;
+}
+
+/* With no size, only one of the two ways to count may lead to code. */
+static uint64_t mapped_as_code(Elf *elf, const struct frame *frame)
+{
+	uint64_t found = 0;
+	GElf_Phdr segment;
+	GElf_Ehdr header;
+	bool fixed = gelf_getehdr(elf, &header) && header.e_type == ET_EXEC;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		const uint64_t ways[] = {
+			fixed ? frame->address : frame->offset,
+			fixed ? 0 :
+				(segment.p_vaddr & -(uint64_t)4096) +
+					frame->offset,
+		};
+
+		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X))
+			continue;
+		for (size_t j = 0; j < G_N_ELEMENTS(ways); j++) {
+			if (ways[j] - segment.p_vaddr >= segment.p_memsz)
+				continue;
+			if (found && found != ways[j])
+				return 0;
+			found = ways[j];
+		}
+	}
+	return found;
+}
+
+uint64_t image_mapped(struct image *image, const struct frame *frame)
+{
+	GElf_Addr bias;
+	Elf *elf = dwfl_module_getelf(image->module, &bias);
+	uint64_t linked =
+		frame->size ? mapped_by_size(elf, frame->offset, frame->size) :
+			      mapped_as_code(elf, frame);
+
+	return linked ? bias + linked : 0;
+}
+
+uint64_t image_linked(struct image *image, uint64_t address)
+{
+	GElf_Addr bias;
+
+	dwfl_module_getelf(image->module, &bias);
+	return address - bias;
 }
 
 static void add_frame(GPtrArray *frames, const char *function, const char *file,

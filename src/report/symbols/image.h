@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "report/events/frame.h"
+
 struct image;
 
 /* Addresses are the image's own, and have nothing to do with any boot. */
@@ -18,7 +20,10 @@ struct image_symbol {
 /* Reports a failure, and returns NULL. */
 struct image *image_open(const char *path);
 
-/* Also looks for separate debuginfo, beside the file and under debug_dir. */
+/*
+ * Also takes symbols from .gnu_debugdata, and looks for separate debuginfo beside the
+ * file and under debug_dir.  The file need have no symbol.
+ */
 struct image *image_open_program(const char *path, const char *debug_dir);
 
 bool image_has_dwarf(struct image *image);
@@ -26,14 +31,25 @@ bool image_has_dwarf(struct image *image);
 const struct image_symbol *image_symbol(const struct image *image,
 					const char *name);
 
-/* The name of the function that holds an address, or NULL. */
-const char *image_symbol_at(struct image *image, uint64_t address);
+/* The function that holds an address, or NULL.  start may be NULL. */
+const char *image_symbol_at(struct image *image, uint64_t address,
+			    uint64_t *start);
 
 /*
- * The address of the code at an offset into a mapping of the file, or 0 if no
- * mapping of that size has code there.  A size of 0 is unknown.
+ * Whether a search for the nearest symbol before an address would find this one,
+ * either among all of the image's or among those that stripping leaves.
  */
-uint64_t image_mapped(struct image *image, uint64_t offset, uint64_t size);
+bool image_is_nearest(struct image *image, const struct image_symbol *symbol,
+		      uint64_t address);
+
+/*
+ * The address of the code that a frame with no symbol is at.  0 if no mapping of the
+ * file fits the frame, or several do.
+ */
+uint64_t image_mapped(struct image *image, const struct frame *frame);
+
+/* The address as the file itself gives it, and so as addr2line takes it. */
+uint64_t image_linked(struct image *image, uint64_t address);
 
 /*
  * Appends "FUNCTION at FILE:LINE" for the code at an address, then for each

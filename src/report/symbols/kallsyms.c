@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The table gives no sizes, so a module's last function needs some bound. */
-#define MAX_FUNCTION_SIZE (256 * 1024)
+#define PAGE 4096
 
 struct kallsyms {
 	GArray *symbols; /* of struct kallsym, by address */
@@ -15,6 +14,13 @@ struct kallsyms {
 	uint64_t text_start;
 	bool has_text_start;
 };
+
+/* The linker's labels for where code ends have the type of code. */
+static bool marks_end(const char *name)
+{
+	return !strcmp(name, "_etext") || !strcmp(name, "_einittext") ||
+	       g_str_has_suffix(name, "_text_end");
+}
 
 /* line: ADDRESS TYPE NAME [ "[" MODULE "]" ] */
 static void add_symbol(struct kallsyms *table, char *line)
@@ -32,7 +38,7 @@ static void add_symbol(struct kallsyms *table, char *line)
 	if (*end)
 		return;
 	symbol.name = g_string_chunk_insert(table->names, name);
-	symbol.code = strchr("tTwW", type[0]);
+	symbol.code = strchr("tTwW", type[0]) && !marks_end(name);
 	if (module) {
 		symbol.module =
 			g_string_chunk_insert_const(table->names, module);
@@ -97,7 +103,7 @@ const struct kallsym *kallsyms_find(const struct kallsyms *table,
 	const struct kallsym *symbols =
 		&g_array_index(table->symbols, struct kallsym, 0);
 	size_t low = 0, high = table->symbols->len;
-	const struct kallsym *found;
+	const struct kallsym *found = NULL;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -110,12 +116,20 @@ const struct kallsym *kallsyms_find(const struct kallsyms *table,
 	if (!low)
 		return NULL;
 	/* Of several names for one address, the kernel prints the first. */
-	found = &symbols[low - 1];
-	while (found > symbols && found[-1].address == found->address)
-		found--;
-	if (!found->code || address - found->address > MAX_FUNCTION_SIZE)
+	for (size_t i = low;
+	     i-- && symbols[i].address == symbols[low - 1].address;)
+		if (symbols[i].code)
+			found = &symbols[i];
+	if (!found)
 		return NULL;
-	return found;
+	/*
+	 * The table gives no sizes.  After a module's last function may come code that
+	 * it does not list, but not before the next page, which is at worst a guard.
+	 */
+	if (low < table->symbols->len && symbols[low].module == found->module &&
+	    (symbols[low].code || !found->module))
+		return found;
+	return address / PAGE - found->address / PAGE <= 1 ? found : NULL;
 }
 
 void kallsyms_free(struct kallsyms *table)

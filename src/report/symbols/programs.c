@@ -2,18 +2,16 @@
 #include "programs.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "demangle.h"
 #include "image.h"
 
-/* Wherever a file is mapped, these bits of an address stay as they are. */
-#define IN_PAGE 0xfff
-
 struct program {
 	char *path;
 	struct image *image; /* NULL if it cannot be read */
-	bool warned;
+	bool absent, warned;
 };
 
 struct programs {
@@ -113,11 +111,10 @@ static struct program *find_program(struct programs *programs,
 		return program;
 
 	program = insert(programs->printed, path, path);
-	if (path[0] == '/' && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+	program->absent =
+		path[0] != '/' || !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+	if (!program->absent)
 		program->image = image_open_program(path, programs->debug_dir);
-	else if (!strstr(path, "vdso"))
-		warnx("warning: cannot find %s; name its file with --program",
-		      path);
 	return program;
 }
 
@@ -128,83 +125,171 @@ static void complain(struct program *program, const char *problem)
 	program->warned = true;
 }
 
-static bool fits(const struct image_symbol *symbol, const struct frame *frame)
+/* As find_program(), but it warns and gives NULL unless the file can be read. */
+static struct program *need_program(struct programs *programs,
+				    const struct frame *frame)
 {
-	/* SystemTap's size reaches to the next symbol that it knows. */
-	if (frame->size && frame->size < symbol->size)
-		return false;
-	if (frame->address)
-		return !((frame->address - frame->offset - symbol->address) &
-			 IN_PAGE);
-	return !symbol->size || frame->offset <= symbol->size;
+	struct program *program = find_program(programs, frame);
+
+	if (!program || program->image)
+		return program;
+	if (program->absent && !program->warned &&
+	    !strstr(program->path, "vdso"))
+		warnx("warning: cannot find %s; name its file with --program",
+		      program->path);
+	program->warned = true;
+	return NULL;
 }
 
-/* Returns the address in the image, or 0. */
-static uint64_t locate(struct program *program, const struct frame *frame)
+/* A call that does not return may be a function's last instruction. */
+static bool is_within(const struct image_symbol *symbol,
+		      const struct frame *frame)
 {
-	const struct image_symbol *symbol = NULL;
-	uint64_t found = 0;
+	return frame->offset <= symbol->size;
+}
 
-	if (frame->symbol)
-		symbol = image_symbol(program->image, frame->symbol);
-	else
-		found = image_mapped(program->image, frame->offset,
-				     frame->size);
-	for (; symbol; symbol = symbol->namesake) {
-		if (!fits(symbol, frame))
-			continue;
-		if (found && found != symbol->address + frame->offset) {
-			complain(
-				program,
-				"has functions that share a name; print_ubacktrace() tells them apart");
-			return 0;
-		}
-		found = symbol->address + frame->offset;
+/* SystemTap takes the nearest symbol that it knows, and its size reaches to the next. */
+static bool fits(struct image *image, const struct image_symbol *symbol,
+		 const struct frame *frame)
+{
+	if (frame->size && frame->size < symbol->size)
+		return false;
+	if (frame->address &&
+	    (frame->address - frame->offset - symbol->address) & IN_PAGE)
+		return false;
+	return is_within(symbol, frame) ||
+	       image_is_nearest(image, symbol, symbol->address + frame->offset);
+}
+
+/* Where a frame is in its image. */
+struct spot {
+	uint64_t address;		   /* 0 if it is not known */
+	const struct image_symbol *symbol; /* the one that was recorded */
+	const char *problem;
+};
+
+static struct spot locate(struct image *image, const struct frame *frame)
+{
+	struct spot spot = {
+		.problem =
+			"does not match some addresses; give the traced build, with its symbols, to --program",
+	};
+
+	if (!frame->symbol) {
+		spot.address = image_mapped(image, frame);
+		if (!frame->size)
+			spot.problem =
+				"has frames whose offset may be counted in two ways; print_ubacktrace() tells which";
+		return spot;
 	}
-	if (!found)
-		complain(
-			program,
-			"does not match some addresses; give the traced build, with its symbols, to --program");
-	return found;
+	for (const struct image_symbol *s = image_symbol(image, frame->symbol);
+	     s; s = s->namesake) {
+		if (!fits(image, s, frame))
+			continue;
+		if (spot.symbol && spot.symbol->address != s->address)
+			return (struct spot){
+				.problem =
+					"has functions that share a name; print_ubacktrace() tells them apart",
+			};
+		spot.symbol = s;
+		spot.address = s->address + frame->offset;
+	}
+	return spot;
+}
+
+/* The function that holds an address in a spot's code, or NULL. */
+static const char *function_at(struct image *image, const struct frame *frame,
+			       struct spot spot, uint64_t address)
+{
+	/* Of several names for one function, the recorded one is kept. */
+	if (spot.symbol &&
+	    address - spot.symbol->address < MAX(spot.symbol->size, 1))
+		return frame->symbol;
+	return image_symbol_at(image, address, NULL);
+}
+
+static char *file_and_offset(const char *path, uint64_t offset)
+{
+	return g_strdup_printf("[%s+0x%" PRIx64 "]", base_name(path), offset);
+}
+
+/*
+ * A line alone does not say whether it has a return address, and it matters where one
+ * function starts as another ends.  Returns the address to look up, or 0.
+ */
+static uint64_t address_of_line(struct image *image, const struct frame *frame,
+				uint64_t address)
+{
+	uint64_t start;
+
+	if (frame->symbol && !frame->offset)
+		return address;
+	if (!image_symbol_at(image, address, &start) || start != address ||
+	    frame->symbol)
+		return address - 1;
+	return image_symbol_at(image, address - 1, NULL) ? 0 : address;
 }
 
 void programs_source(struct programs *programs, const struct frame *frame,
 		     bool exact, GPtrArray *frames)
 {
-	struct program *program = find_program(programs, frame);
+	struct program *program = need_program(programs, frame);
+	g_autofree char *name = NULL, *place = NULL;
+	const char *symbol = NULL;
+	struct image *image;
+	struct spot spot;
 	uint64_t address;
-	const char *symbol;
 
-	if (!program || !program->image)
+	if (!program)
 		return;
-	if (!image_has_dwarf(program->image))
+	image = program->image;
+	if (!image_has_dwarf(image))
 		complain(
 			program,
 			"has no debuginfo; install its debug package, or build it with -g");
-	address = locate(program, frame);
-	if (!address)
+	spot = locate(image, frame);
+	if (!spot.address) {
+		complain(program, spot.problem);
 		return;
-	address -= frame->offset && !exact;
-	symbol = frame->symbol ?: image_symbol_at(program->image, address);
-	image_frames(program->image, address, symbol, frames);
-	if (!frames->len && symbol && !frame->symbol)
-		g_ptr_array_add(frames, demangle(symbol));
+	}
+	address = exact ? spot.address :
+			  address_of_line(image, frame, spot.address);
+	if (address) {
+		symbol = function_at(image, frame, spot, address);
+		image_frames(image, address, symbol, frames);
+	}
+	if (frames->len || (symbol && symbol == frame->symbol))
+		return;
+	name = demangle(symbol ?: "??");
+	place = file_and_offset(program->path,
+				image_linked(image, spot.address));
+	g_ptr_array_add(frames, g_strdup_printf("%s at %s", name, place));
 }
 
-const char *programs_symbol(struct programs *programs,
-			    const struct frame *frame, bool exact)
+char *programs_name(struct programs *programs, const struct frame *frame,
+		    bool is_return)
 {
-	struct program *program = find_program(programs, frame);
-	uint64_t address;
+	struct program *program = frame->symbol ?
+					  find_program(programs, frame) :
+					  need_program(programs, frame);
+	struct image *image = program ? program->image : NULL;
+	struct spot spot = image ? locate(image, frame) : (struct spot){ 0 };
+	const char *symbol;
 
-	if (!program || !program->image)
-		return NULL;
-	address = locate(program, frame);
-	if (!address)
-		return NULL;
-	/* A probe on a function's entry is not at a return address. */
-	return image_symbol_at(program->image, address - !exact) ?:
-		       image_symbol_at(program->image, address);
+	if (!spot.address && frame->symbol)
+		return demangle(frame->symbol);
+	if (!spot.address) {
+		if (image)
+			complain(program, spot.problem);
+		return file_and_offset(frame->module, frame->offset);
+	}
+	symbol = function_at(image, frame, spot, spot.address - is_return);
+	/* A signal's handler returns to the start of a function that never called it. */
+	if (!symbol && frame->symbol && !frame->offset)
+		symbol = frame->symbol;
+	return symbol ? demangle(symbol) :
+			file_and_offset(program->path,
+					image_linked(image, spot.address));
 }
 
 void programs_free(struct programs *programs)

@@ -5,6 +5,9 @@
 
 #include "report/events/frame.h"
 
+/* Wherever a file is mapped, these bits of an address stay as they are. */
+#define IN_PAGE 0xfff
+
 struct programs;
 
 /* The string must outlive the result. */
@@ -20,9 +23,12 @@ bool programs_own(const struct programs *programs, const struct frame *frame);
 void programs_source(struct programs *programs, const struct frame *frame,
 		     bool exact, GPtrArray *frames);
 
-/* The symbol for a frame that was printed without one, or NULL. */
-const char *programs_symbol(struct programs *programs,
-			    const struct frame *frame, bool exact);
+/*
+ * The function that a frame is in, or else "[FILE+0xOFFSET]"; to g_free().  A symbol
+ * that was recorded holds unless the file shows that it was only the nearest.
+ */
+char *programs_name(struct programs *programs, const struct frame *frame,
+		    bool is_return);
 
 void programs_free(struct programs *programs);
 

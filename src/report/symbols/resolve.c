@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "demangle.h"
-
 /* The kernel takes a function's size to include the padding after it. */
 #define MAX_PADDING 64
+
+#define UNKNOWN "[unknown]"
 
 struct resolver {
 	struct library *library;
@@ -17,7 +17,7 @@ struct resolver {
 	bool exact;
 	/* Stacks repeat themselves. */
 	GHashTable *sources; /* by mention */
-	GHashTable *names;   /* by symbol, or by file and offset */
+	GHashTable *names;   /* by all that a frame has in any process */
 	unsigned long bare, mismatched, ambiguous;
 };
 
@@ -162,55 +162,46 @@ void resolve_source(struct resolver *resolver, struct mention *mention)
 	mention->source = source;
 }
 
-static char *find_name(struct resolver *resolver, const struct frame *frame)
+static const char *user_name(struct resolver *resolver,
+			     const struct frame *frame, bool is_return)
 {
-	const char *symbol = frame->symbol;
-	g_autofree char *file = NULL;
-
-	if (!symbol && frame->space == SPACE_USER)
-		symbol = programs_symbol(resolver->programs, frame,
-					 resolver->exact);
-	if (symbol)
-		return demangle(symbol);
-	file = g_path_get_basename(frame->module);
-	return g_strdup_printf("[%s]", file);
-}
-
-static const char *known_name(struct resolver *resolver,
-			      const struct frame *frame)
-{
-	g_autofree char *place =
-		frame->symbol ? NULL :
-				g_strdup_printf("%s+0x%" PRIx64 "/0x%" PRIx64,
-						frame->module, frame->offset,
-						frame->size);
-	const char *key = frame->symbol ?: place;
+	g_autofree char *key = g_strdup_printf(
+		"%s\n%s\n%" PRIx64 " %" PRIx64 " %" PRIx64 " %d",
+		frame->symbol ?: "", frame->module ?: "", frame->offset,
+		frame->size, frame->address & IN_PAGE, is_return);
 	char *name = g_hash_table_lookup(resolver->names, key);
 
 	if (!name) {
-		name = find_name(resolver, frame);
-		g_hash_table_insert(resolver->names, g_strdup(key), name);
+		name = programs_name(resolver->programs, frame, is_return);
+		g_hash_table_insert(resolver->names, g_steal_pointer(&key),
+				    name);
 	}
 	return name;
 }
 
-void resolve_name(struct resolver *resolver, struct frame *frame)
+static const char *kernel_name(struct resolver *resolver, uint64_t address)
 {
-	const struct kallsym *entry = NULL;
+	const struct kallsym *entry =
+		resolver->kallsyms ?
+			kallsyms_find(resolver->kallsyms, address) :
+			NULL;
 
-	if (!frame->symbol && frame->space == SPACE_KERNEL) {
-		if (resolver->kallsyms)
-			entry = kallsyms_find(resolver->kallsyms,
-					      frame->address);
-		else
-			resolver->bare++;
-	}
-	if (entry)
-		frame->name = entry->name;
+	resolver->bare += !resolver->kallsyms;
+	return entry ? entry->name : UNKNOWN;
+}
+
+/* A frame that shows no space may be a program's, and so may be mangled. */
+void resolve_name(struct resolver *resolver, struct frame *frame,
+		  bool is_return)
+{
+	if (frame->space == SPACE_KERNEL)
+		frame->name =
+			frame->symbol ?: kernel_name(resolver, frame->address);
 	else if (frame->symbol || frame->module)
-		frame->name = known_name(resolver, frame);
+		frame->name = user_name(resolver, frame,
+					is_return && !resolver->exact);
 	else
-		frame->name = "[unknown]";
+		frame->name = UNKNOWN;
 }
 
 void resolver_finish(struct resolver *resolver)

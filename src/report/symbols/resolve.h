@@ -19,7 +19,8 @@ struct resolver *resolver_new(struct library *library,
 
 /* Both set what the resolver owns.  A source that is not found is empty. */
 void resolve_source(struct resolver *resolver, struct mention *mention);
-void resolve_name(struct resolver *resolver, struct frame *frame);
+void resolve_name(struct resolver *resolver, struct frame *frame,
+		  bool is_return);
 
 /* Warns about what could not be resolved, and frees the resolver. */
 void resolver_finish(struct resolver *resolver);

@@ -38,10 +38,17 @@ static void resolve_outlier(struct resolver *resolver, struct outlier *outlier)
 	}
 }
 
+/* The first frame of user space is where the task was, and the rest are calls. */
 static void resolve_stack(struct resolver *resolver, struct stack *stack)
 {
-	for (size_t i = 0; i < stack->frames->len; i++)
-		resolve_name(resolver, stack->frames->pdata[i]);
+	bool is_return = false;
+
+	for (size_t i = 0; i < stack->frames->len; i++) {
+		struct frame *frame = stack->frames->pdata[i];
+
+		resolve_name(resolver, frame, is_return);
+		is_return = frame->space != SPACE_KERNEL;
+	}
 }
 
 static bool take(struct sink *sink, const struct event *event)
