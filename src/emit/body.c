@@ -59,21 +59,6 @@ static void print_capture(const struct plan *plan, struct text *text,
 	put(text, any ? ")" : "");
 }
 
-const struct op *residue(const struct plan *plan, const struct op *drop)
-{
-	const struct op *rest = drop->value;
-
-	if (slot_of(plan, rest)->dropped)
-		rest = rest->local.value;
-	if (!rest || slot_of(plan, rest)->used)
-		return rest;
-	if (duty_of(plan->split, rest)->captured &&
-	    ((placement_of(plan->split, rest)->effects & E_FAIL) ||
-	     !is_clean(plan->split, rest)))
-		return rest;
-	return NULL;
-}
-
 static void print_op(struct text *text, const struct op *op, const char *after)
 {
 	if (op)

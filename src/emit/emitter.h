@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the files of the emit stage share. */
+/*
+ * What the files of the emit stage share.  script.c is the top, and each other
+ * file calls only those that are listed after it.
+ */
 #ifndef DEFERRED_EMITTER_H
 #define DEFERRED_EMITTER_H
 
@@ -57,8 +60,20 @@ void emit_entry_probe(struct emitter *e, const struct plan *plan,
 
 /* body.c.  Emits it unless an equal one exists, and returns its number. */
 unsigned int emit_body(struct emitter *e, const struct plan *plan);
-/* What is left of a statement's expression in the body, or NULL. */
-const struct op *residue(const struct plan *plan, const struct op *drop);
+
+/* glue.c */
+void emit_shape(struct emitter *e, const struct plan *plan,
+		unsigned int number);
+void emit_overrides(struct emitter *e);
+void emit_tapsets(struct emitter *e);
+void put_snapshot(struct text *text, const struct plan *plan, int index);
+
+/* manifest.c.  These append C. */
+void write_shape(struct emitter *e, const struct plan *plan,
+		 unsigned int number, GString *out);
+/* The script must be complete. */
+void write_manifest(struct emitter *e, GString *out);
+void add_role(struct emitter *e, struct role role);
 
 /* events.c.  For the binary stream. */
 /* False unless op is a print of the body's that can be an event. */
@@ -73,19 +88,7 @@ unsigned int only_print(struct emitter *e, const struct plan *plan);
 bool print_common(struct emitter *e, const struct ir *ir, struct text *text,
 		  const struct node *node);
 
-/* manifest.c.  These append C. */
+/* c_text.c.  Appends the inside of a C string. */
 void write_c_text(GString *out, const char *text, size_t length);
-void write_shape(struct emitter *e, const struct plan *plan,
-		 unsigned int number, GString *out);
-/* The script must be complete. */
-void write_manifest(struct emitter *e, GString *out);
-void add_role(struct emitter *e, struct role role);
-
-/* glue.c */
-void emit_shape(struct emitter *e, const struct plan *plan,
-		unsigned int number);
-void emit_overrides(struct emitter *e);
-void emit_tapsets(struct emitter *e);
-void put_snapshot(struct text *text, const struct plan *plan, int index);
 
 #endif

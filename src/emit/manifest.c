@@ -11,21 +11,6 @@
 #define MAX_NAME 80
 #define MAX_FORMATS 4096
 
-/*
- * Every byte that could end the string, the macro or the embedded C is escaped.
- */
-void write_c_text(GString *out, const char *text, size_t length)
-{
-	for (size_t i = 0; i < length; i++) {
-		if (g_ascii_isalnum(text[i]) ||
-		    strchr(" _.:'$@-<>", text[i] ? text[i] : '\n'))
-			g_string_append_c(out, text[i]);
-		else
-			g_string_append_printf(out, "\\%03o",
-					       (unsigned char)text[i]);
-	}
-}
-
 static void write_place(GString *out, const struct token *token)
 {
 	write_c_text(out, token->source->name, strlen(token->source->name));

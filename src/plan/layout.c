@@ -97,6 +97,21 @@ static void use(struct layout *l, const struct op *op)
 	}
 }
 
+const struct op *residue(const struct plan *plan, const struct op *drop)
+{
+	const struct op *rest = drop->value;
+
+	if (slot_of(plan, rest)->dropped)
+		rest = rest->local.value;
+	if (!rest || slot_of(plan, rest)->used)
+		return rest;
+	if (duty_of(plan->split, rest)->captured &&
+	    ((placement_of(plan->split, rest)->effects & E_FAIL) ||
+	     !is_clean(plan->split, rest)))
+		return rest;
+	return NULL;
+}
+
 static unsigned int width_of(const struct node *node)
 {
 	guint64 value;

@@ -150,6 +150,9 @@ const struct script_plan *plan_script(struct program *program);
 /* An expression as the user wrote it, on one line. */
 const char *quote(struct unit *unit, const struct node *node);
 
+/* layout.c.  What is left of a statement's expression in the body, or NULL. */
+const struct op *residue(const struct plan *plan, const struct op *drop);
+
 /* explain.c.  The texts for the user. */
 void write_explanation(const struct script_plan *plan, GString *out);
 void write_refusals(const struct script_plan *plan, GString *out);
