@@ -7,11 +7,14 @@
 
 #include "demangle.h"
 #include "image.h"
+#include "installed.h"
 
 struct program {
 	char *path;
 	struct image *image; /* NULL if it cannot be read */
 	bool absent, warned;
+	struct image *likely; /* this machine's file of its name */
+	bool searched;
 };
 
 struct programs {
@@ -25,6 +28,7 @@ static void free_program(void *data)
 	struct program *program = data;
 
 	image_free(program->image);
+	image_free(program->likely);
 	g_free(program->path);
 	g_free(program);
 }
@@ -208,7 +212,7 @@ static const char *function_at(struct image *image, const struct frame *frame,
 	return image_symbol_at(image, address, NULL);
 }
 
-static char *file_and_offset(const char *path, uint64_t offset)
+char *file_and_offset(const char *path, uint64_t offset)
 {
 	return g_strdup_printf("[%s+0x%" PRIx64 "]", base_name(path), offset);
 }
@@ -266,6 +270,32 @@ void programs_source(struct programs *programs, const struct frame *frame,
 	g_ptr_array_add(frames, g_strdup_printf("%s at %s", name, place));
 }
 
+/*
+ * A stack in a string names its files with no folder.  This machine's file of that name
+ * may be another build, so it can take a name away, but gives none.
+ */
+static char *unless_only_nearest(struct programs *programs,
+				 struct program *program,
+				 const struct frame *frame)
+{
+	struct spot spot = { 0 };
+
+	if (!program->searched && !strchr(program->path, '/')) {
+		g_autofree char *path = installed_file(program->path);
+
+		if (path)
+			program->likely =
+				image_open_program(path, programs->debug_dir);
+	}
+	program->searched = true;
+	if (program->likely)
+		spot = locate(program->likely, frame);
+	if (!spot.symbol || is_within(spot.symbol, frame))
+		return demangle(frame->symbol);
+	return file_and_offset(program->path,
+			       image_linked(program->likely, spot.address));
+}
+
 char *programs_name(struct programs *programs, const struct frame *frame,
 		    bool is_return)
 {
@@ -276,6 +306,8 @@ char *programs_name(struct programs *programs, const struct frame *frame,
 	struct spot spot = image ? locate(image, frame) : (struct spot){ 0 };
 	const char *symbol;
 
+	if (frame->symbol && program && program->absent)
+		return unless_only_nearest(programs, program, frame);
 	if (!spot.address && frame->symbol)
 		return demangle(frame->symbol);
 	if (!spot.address) {

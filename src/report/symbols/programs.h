@@ -30,6 +30,9 @@ void programs_source(struct programs *programs, const struct frame *frame,
 char *programs_name(struct programs *programs, const struct frame *frame,
 		    bool is_return);
 
+/* What stands for a name that is not known; to g_free(). */
+char *file_and_offset(const char *path, uint64_t offset);
+
 void programs_free(struct programs *programs);
 
 #endif

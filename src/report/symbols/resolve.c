@@ -179,15 +179,20 @@ static const char *user_name(struct resolver *resolver,
 	return name;
 }
 
-static const char *kernel_name(struct resolver *resolver, uint64_t address)
+static const char *kernel_name(struct resolver *resolver,
+			       const struct frame *frame)
 {
 	const struct kallsym *entry =
 		resolver->kallsyms ?
-			kallsyms_find(resolver->kallsyms, address) :
+			kallsyms_find(resolver->kallsyms, frame->address) :
 			NULL;
+	g_autofree char *place = NULL;
 
 	resolver->bare += !resolver->kallsyms;
-	return entry ? entry->name : UNKNOWN;
+	if (entry || !frame->module)
+		return entry ? entry->name : UNKNOWN;
+	place = file_and_offset(frame->module, frame->offset);
+	return g_intern_string(place);
 }
 
 /* A frame that shows no space may be a program's, and so may be mangled. */
@@ -195,8 +200,7 @@ void resolve_name(struct resolver *resolver, struct frame *frame,
 		  bool is_return)
 {
 	if (frame->space == SPACE_KERNEL)
-		frame->name =
-			frame->symbol ?: kernel_name(resolver, frame->address);
+		frame->name = frame->symbol ?: kernel_name(resolver, frame);
 	else if (frame->symbol || frame->module)
 		frame->name = user_name(resolver, frame,
 					is_return && !resolver->exact);
