@@ -17,10 +17,12 @@
 #define DFR_QUEUE_WAKE_C
 
 #include <linux/irq_work.h>
+#include <linux/sched/rt.h>
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
 #include "deferred/base/phase.h"
+#include "deferred/base/settings.c"
 #include "deferred/stap/compat/pace.h"
 #include "workers.h"
 
@@ -85,11 +87,19 @@ static void dfr_wake_now(struct irq_work *work)
 {
 	struct dfr_cpu *cpu = container_of(work, struct dfr_cpu, wake);
 	struct dfr_frame *frame = dfr_own_begin();
+	struct dfr_worker *worker = cpu->worker;
+	bool crowded = cpu->lanes[DFR_LANE_MAIN].crowded ||
+		       cpu->lanes[DFR_LANE_NESTED].crowded;
 
-	dfr_rouse(cpu->worker);
-	if (READ_ONCE(dfr_rescue_sleeps) &&
-	    (cpu->lanes[DFR_LANE_MAIN].crowded ||
-	     cpu->lanes[DFR_LANE_NESTED].crowded)) {
+	/* It cannot raise its own weight while it waits for its turn. */
+	if (crowded && !dfr_recorder && DEFERRED_NICE >= 0)
+		set_user_nice(worker->task,
+			      MIN_NICE + READ_ONCE(worker->weight.forgone));
+	if (crowded)
+		assign_bit(cpu->number, cpumask_bits(&dfr_cpus_without_help),
+			   rt_prio(current->prio));
+	dfr_rouse(worker);
+	if (crowded && READ_ONCE(dfr_rescue_sleeps)) {
 		WRITE_ONCE(dfr_rescue_sleeps, false);
 		queue_work(dfr_rescue_queue, &dfr_rescue_work);
 	}

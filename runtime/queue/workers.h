@@ -23,6 +23,13 @@ struct dfr_watchdog {
 	unsigned int ticks;	 /* that have found this body running */
 };
 
+/* See replay/weight.c. */
+struct dfr_weight {
+	unsigned long looked, fell; /* jiffies */
+	u64 runtime;		    /* the thread's, when it last fell */
+	int forgone;		    /* steps that it is not to take */
+};
+
 struct dfr_worker {
 	struct task_struct *task;
 	int woken;	   /* it is to run now */
@@ -57,6 +64,7 @@ struct dfr_worker {
 	unsigned long last_round; /* jiffies */
 	struct completion drained;
 	struct dfr_watchdog watchdog;
+	struct dfr_weight weight;
 	struct dfr_unwind_rules *rules; /* see replay/unwind_rules.c */
 	struct dfr_frame_name *names;	/* see replay/frame_names.c */
 	struct dfr_encoder *encoder;	/* see sink/encoder.c */
@@ -94,6 +102,9 @@ static inline bool dfr_is_helper(const struct dfr_worker *worker)
 {
 	return worker >= dfr_workers + dfr_worker_count;
 }
+
+/* Where a helper would not get to run, as far as we know; see replay/helpers.c. */
+static struct cpumask dfr_cpus_without_help;
 
 /* See replay/rescue.c.  The queue is NULL if there is nowhere to move to. */
 static struct workqueue_struct *dfr_rescue_queue;

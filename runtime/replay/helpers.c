@@ -5,6 +5,9 @@
  * itself, and waits until all are done.  A thread that must give its CPU up puts its
  * share back, for whichever is free first.
  *
+ * A ring that is over half full is kept for the helper on its own CPU.  The tasks that
+ * fill it then wait while it runs, so they cannot outrun it, however many they are.
+ *
  * A tick or a loss handler may read the statistics.  So the shares end at the first
  * that is due, and the worker runs that alone.  They hold only records that the merge
  * found safe, so any tick that ended before one of them began has been seen.
@@ -20,6 +23,13 @@
 #include "body.c"
 #include "gaps.c"
 #include "hold.c"
+
+/* To whom a ring is on offer. */
+enum dfr_offer {
+	DFR_TO_NONE,
+	DFR_TO_ANY,
+	DFR_TO_ITS_OWN,
+};
 
 /* The worker's to write while no share is out. */
 static struct {
@@ -57,7 +67,7 @@ static bool dfr_run_share(struct dfr_worker *worker, struct dfr_cpu *cpu)
 /* Calls another thread, and this one comes back too. */
 static void dfr_put_back(struct dfr_worker *worker, struct dfr_cpu *cpu)
 {
-	smp_store_release(&cpu->offered, 1);
+	smp_store_release(&cpu->offered, DFR_TO_ANY);
 	if (dfr_is_helper(worker)) {
 		wake_up_process(dfr_workers->task);
 		dfr_run_again(worker, 0);
@@ -74,9 +84,12 @@ static void dfr_take_shares(struct dfr_worker *worker)
 	WRITE_ONCE(worker->sharing, true);
 	for (i = 0; i < nr_cpu_ids; i++) {
 		struct dfr_cpu *cpu = dfr_cpus[(first + i) % nr_cpu_ids];
+		int offer = cpu ? READ_ONCE(cpu->offered) : DFR_TO_NONE;
 
+		if (!offer || (offer == DFR_TO_ITS_OWN && i))
+			continue;
 		/* Acquires the ring's tail and the terms, from whoever offered it. */
-		if (!cpu || !READ_ONCE(cpu->offered) || !xchg(&cpu->offered, 0))
+		if (!xchg(&cpu->offered, DFR_TO_NONE))
 			continue;
 		if (!dfr_run_share(worker, cpu)) {
 			dfr_put_back(worker, cpu);
@@ -94,6 +107,7 @@ static void dfr_help(struct dfr_worker *helper)
 {
 	if (!dfr_hold(helper))
 		return;
+	cpumask_clear_cpu(raw_smp_processor_id(), &dfr_cpus_without_help);
 	dfr_take_shares(helper);
 	dfr_output_end(helper);
 	dfr_watchdog_stop(&helper->watchdog);
@@ -106,16 +120,41 @@ static inline bool dfr_is_main(const struct dfr_source *source)
 	       &((struct dfr_cpu *)source->owner)->lanes[DFR_LANE_MAIN];
 }
 
-/* A round has begun.  Waking a helper is worth it for a sixteenth of a ring. */
+/* A round has begun.  Whether this much of a main ring is ready to run. */
+static inline bool dfr_has_backlog(const struct dfr_source *source, u32 bytes)
+{
+	return dfr_is_main(source) && source->safe - source->ring->tail > bytes;
+}
+
+/* The helper for which a ring is kept, or NULL. */
+static struct dfr_worker *dfr_own_helper(const struct dfr_source *source)
+{
+	const struct dfr_cpu *cpu = source->owner;
+	struct dfr_worker *helper;
+
+	if (!dfr_has_backlog(source, dfr_ring_size / 2) ||
+	    cpumask_test_cpu(cpu->number, &dfr_cpus_without_help))
+		return NULL;
+	dfr_for_each_thread(helper)
+	{
+		if (dfr_is_helper(helper) &&
+		    READ_ONCE(helper->home) == cpu->number)
+			return helper;
+	}
+	return NULL;
+}
+
+/* Waking a helper is worth it for a sixteenth of a ring.  Zero if none is needed. */
 static unsigned int dfr_count_backlogs(const struct dfr_merge *merge)
 {
 	unsigned int i, count = 0;
+	bool kept = false;
 
-	for (i = 0; i < merge->heap_count; i++)
-		count += dfr_is_main(merge->heap[i]) &&
-			 merge->heap[i]->safe - merge->heap[i]->ring->tail >
-				 dfr_ring_size / 16;
-	return count;
+	for (i = 0; i < merge->heap_count; i++) {
+		count += dfr_has_backlog(merge->heap[i], dfr_ring_size / 16);
+		kept |= !!dfr_own_helper(merge->heap[i]);
+	}
+	return count > 1 || kept ? count : 0;
 }
 
 static void dfr_offer(struct dfr_worker *worker, unsigned long deadline)
@@ -135,24 +174,33 @@ static void dfr_offer(struct dfr_worker *worker, unsigned long deadline)
 	}
 	atomic_set(&dfr_shares.out, count);
 	for (i = 0; i < merge->heap_count; i++) {
+		struct dfr_worker *helper = dfr_own_helper(merge->heap[i]);
 		struct dfr_cpu *cpu = merge->heap[i]->owner;
 
 		if (!dfr_is_main(merge->heap[i]))
 			continue;
 		cpu->share_end = merge->heap[i]->safe;
-		smp_store_release(&cpu->offered, 1);
+		smp_store_release(&cpu->offered,
+				  helper ? DFR_TO_ITS_OWN : DFR_TO_ANY);
+		if (helper)
+			dfr_rouse(helper);
 	}
 }
 
+/* A helper that has not come by the deadline loses its claim. */
 static bool dfr_any_offered(void)
 {
+	bool late = time_after(jiffies, dfr_shares.deadline), any = false;
 	struct dfr_cpu *cpu;
 	int i;
 
-	dfr_for_each_cpu(cpu, i)
-		if (READ_ONCE(cpu->offered))
-			return true;
-	return false;
+	dfr_for_each_cpu(cpu, i) {
+		if (late && cmpxchg(&cpu->offered, DFR_TO_ITS_OWN,
+				    DFR_TO_ANY) == DFR_TO_ITS_OWN)
+			cpumask_set_cpu(i, &dfr_cpus_without_help);
+		any |= READ_ONCE(cpu->offered) == DFR_TO_ANY;
+	}
+	return any;
 }
 
 /* Until all are done, or one is there for the taking. */
@@ -163,7 +211,7 @@ static void dfr_await_shares(struct dfr_worker *worker)
 		set_current_state(TASK_IDLE);
 		if (!atomic_read(&dfr_shares.out) || dfr_any_offered())
 			break;
-		schedule();
+		schedule_timeout(DFR_SLICE);
 	}
 	__set_current_state(TASK_RUNNING);
 	if (need_resched())
@@ -186,7 +234,7 @@ static bool dfr_share_out(struct dfr_worker *worker, unsigned long deadline,
 		return false;
 	dfr_merge_begin(&worker->merge);
 	backlogs = dfr_count_backlogs(&worker->merge);
-	if (backlogs < 2)
+	if (!backlogs)
 		return false;
 	dfr_offer(worker, deadline);
 	for (i = 1; i < min(backlogs, dfr_thread_count); i++)

@@ -31,6 +31,7 @@
 #include "helpers.c"
 #include "hold.c"
 #include "watchdog.c"
+#include "weight.c"
 
 enum dfr_outcome {
 	DFR_CAUGHT_UP,
@@ -211,6 +212,7 @@ static void dfr_drain(struct dfr_worker *worker)
 static noinline void dfr_work(struct dfr_worker *worker)
 {
 	worker->runs++;
+	dfr_weigh(worker);
 	if (dfr_is_helper(worker))
 		dfr_help(worker);
 	/* Pairs with the release in dfr_empty_rings(), after the last hit. */

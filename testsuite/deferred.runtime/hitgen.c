@@ -46,7 +46,7 @@ static const char usage[] =
 	"           hit with the address of a string on such a page\n";
 
 static long count = 1, first, stream, work, cpu = -1, realtime, filter_every,
-	    pause_every, pause_ms = 1, hold_ms, midway = -1, tag;
+	    pause_every, pause_ms = 1, hold_ms, midway = -1, spin_turns, tag;
 
 static const struct {
 	const char *name;
@@ -63,6 +63,8 @@ static const struct {
 	{ "filter_every", &filter_every },
 	{ "pause_every", &pause_every },
 	{ "pause_ms", &pause_ms },
+	/* Turns of a loop before each hit of send. */
+	{ "spin", &spin_turns },
 	/* Stay on the CPU for this long after the last hit. */
 	{ "hold_ms", &hold_ms },
 	/* Put one hit on this stream in the middle of the others. */
@@ -144,6 +146,8 @@ static void pace(long sent)
 static void send(void)
 {
 	for (long i = 0; i < count; i++) {
+		for (long left = spin_turns; left > 0; left--)
+			__asm__ volatile("");
 		if (midway >= 0 && i == count / 2)
 			hit(midway, 0);
 		hit(stream, first + i);
