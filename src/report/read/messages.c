@@ -5,12 +5,15 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define WARNING "WARNING:"
+#define OUR_WARNING "^(?:" WARNING ")? ?deferred: "
 #define HITS "(?<count>\\d{1,19}) "
 
 static const char *const openings[] = {
 	"WARNING: ",	      "ERROR: ",
 	"deferred: ",	      "stap-deferred: ",
 	"stap-deferred-vm: ", "deferred-accounts: ",
+	" deferred: ",
 };
 
 /* stderr does not wait for the end of a line of stdout.  These mark it anywhere. */
@@ -31,11 +34,13 @@ static const struct {
 	{ " were lost; ", "^" HITS "hits were lost; wake-ups around them",
 	  BY_SUMMARY },
 	{ "deferred: ",
-	  "^(?:WARNING: )?deferred: " HITS
-	  "hits? (?:lost in all|abandoned at exit)",
+	  OUR_WARNING HITS "hits? (?:lost in all|abandoned at exit)",
 	  BY_WARNING },
-	{ "deferred: ", "^(?:WARNING: )?deferred: .* (?:is|may be) missing\\b",
+	{ "deferred: ",
+	  OUR_WARNING
+	  ".* (?:(?:is|may be) missing|were overwritten|transport failures)\\b",
 	  BY_WARNING },
+	{ "LOST: ", "^LOST: \\d+ \\w+ were overwritten ", BY_LAST_LINE },
 };
 
 uint64_t losses_total(const struct losses *losses)
@@ -118,6 +123,10 @@ bool sift_line(const char *line, size_t length, GString *output,
 		start = output->len;
 	}
 	append_plain(output, message ?: line, end);
+	/* That word is written by itself, so output may come before the rest. */
+	if (g_str_has_prefix(output->str + start, WARNING) &&
+	    output->str[start + strlen(WARNING)] != ' ')
+		g_string_erase(output, (gssize)start, strlen(WARNING));
 	if (!is_message(output->str + start, losses))
 		return true;
 	g_string_truncate(output, start);

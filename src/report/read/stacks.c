@@ -12,6 +12,7 @@
 #define MAX_DEPTH 2048
 
 #define CUT_MARK " (cut)"
+#define CUT_FRAME "[cut]"
 
 enum line {
 	ADDRESSES,
@@ -78,25 +79,24 @@ static void take_text(struct reader *reader, const char *text)
 	labels_add_line(reader->labels, text);
 }
 
+/* The last that a frame showed. */
+static enum space last_space(const struct reader *reader)
+{
+	enum space space = SPACE_UNKNOWN;
+
+	for (size_t i = reader->frames->len; space == SPACE_UNKNOWN && i--;)
+		space = ((struct frame *)reader->frames->pdata[i])->space;
+	return space;
+}
+
 /* Adds a frame that stands for those that are missing. */
 static void add_remark(struct reader *reader, const char *remark)
 {
-	GPtrArray *frames = reader->frames;
 	struct frame *frame = frame_at(0);
 
 	frame->symbol = g_strdup(remark);
-	if (frames->len)
-		frame->space =
-			((struct frame *)frames->pdata[frames->len - 1])->space;
-	g_ptr_array_add(frames, frame);
-}
-
-/* Only a user stack is marked so.  It may have lost every frame. */
-static void take_cut_mark(struct reader *reader)
-{
-	add_remark(reader, "[cut]");
-	reader->closed = true;
-	reader->cut++;
+	frame->space = last_space(reader);
+	g_ptr_array_add(reader->frames, frame);
 }
 
 static void take_frame(struct reader *reader, struct frame *frame)
@@ -127,12 +127,9 @@ static void take_frame(struct reader *reader, struct frame *frame)
 /* A string holds all that there is of a kernel stack, or of a user stack. */
 static void end_string(struct reader *reader)
 {
-	const GPtrArray *frames = reader->frames;
-	const struct frame *last =
-		frames->len ? frames->pdata[frames->len - 1] : NULL;
-
+	reader->closed |=
+		reader->kernel_done || last_space(reader) != SPACE_KERNEL;
 	reader->kernel_done = true;
-	reader->closed |= !last || last->space != SPACE_KERNEL;
 	reader->bytes = reader->kernel_bytes = 0;
 }
 
@@ -160,8 +157,10 @@ static void take_addresses(struct reader *reader, const GMatchInfo *match)
 		else
 			frame_free(frame);
 	}
-	if (cut && *cut)
-		take_cut_mark(reader);
+	if (cut && *cut) {
+		add_remark(reader, CUT_FRAME);
+		reader->cut++;
+	}
 	end_string(reader);
 }
 
@@ -225,14 +224,16 @@ static void take_line(struct reader *reader, char *line)
 	struct frame *frame = frame_parse(g_strstrip(line), &start);
 
 	if (!strcmp(line, &CUT_MARK[1]) && (indented || is_open(reader))) {
-		take_cut_mark(reader);
+		reader->cut++;
+		add_remark(reader, CUT_FRAME);
+		end_string(reader);
 	} else if (matches(reader, NO_STACK, line, NULL)) {
 		frame_free(frame);
 		take_no_stack(reader, line);
 	} else if (fills && (!frame || (!frame->module && !frame->address))) {
 		frame_free(frame);
 		reader->shortened++;
-		add_remark(reader, "[cut]");
+		add_remark(reader, CUT_FRAME);
 		end_string(reader);
 	} else if (frame) {
 		/* Only sprint_backtrace() has a module and no size. */
@@ -258,7 +259,7 @@ static void take_line(struct reader *reader, char *line)
 static void summarise(const struct reader *reader)
 {
 	if (reader->cut)
-		warnx("warning: user stacks that were cut as they were recorded: %lu; they stand on [cut], and -DDEFERRED_USTACK_BYTES copies more",
+		warnx("warning: stacks that were cut as they were recorded: %lu; [cut] stands for their missing frames, and a greater -DDEFERRED_USTACK_BYTES or -DMAXSTRINGLEN keeps more",
 		      reader->cut);
 	if (reader->shortened)
 		warnx("warning: stacks cut short by the length of a string: %lu; run the script with a greater -DMAXSTRINGLEN",

@@ -140,6 +140,6 @@ char *profile_caveat(const struct profile *profile)
 			profile->missing.output ? "; more may be" : "");
 	return profile->missing.output ?
 		       g_strdup(
-			       "The recording is cut off or damaged, so stacks may be missing") :
+			       "The recording is not whole, so stacks may be missing") :
 		       NULL;
 }
