@@ -25,8 +25,20 @@ bool translate_wanted(const struct translate_request *request)
 static bool is_ours(const struct declaration *function)
 {
 	return function->file->origin == FROM_LIBRARY &&
-	       (g_str_has_prefix(function->name, "deferred_") ||
-		same(function->name, "kallsyms_name"));
+	       is_our_function(function->name);
+}
+
+static bool uses_scope(const struct program *p)
+{
+	const struct declaration *function;
+	const struct part *part;
+
+	each(part, p->parts) {
+		each(function, part->usage.calls)
+			if (same(function->name, "deferred_traced"))
+				return true;
+	}
+	return false;
 }
 
 /* A mention may be a variable's name, or stand in a skipped conditional. */
@@ -132,6 +144,7 @@ static void run_stages(void *data)
 	translation->marked_script = emit_script(plan, translation->tapsets);
 	g_string_assign(translation->script, translation->marked_script->bytes);
 	translation->only_bodies_print = plan->only_bodies_print;
+	translation->uses_scope = uses_scope(p);
 	translation->unhurried = plan->unhurried;
 	translation->status = TRANSLATE_REWRITTEN;
 }

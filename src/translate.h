@@ -24,7 +24,8 @@ struct translation {
 	GString *script;    /* replaces all of the request's scripts */
 	GPtrArray *tapsets; /* of struct generated_file, for one -I folder */
 	bool only_bodies_print;
-	bool unhurried; /* the module may look for work less often */
+	bool uses_scope; /* it calls deferred_traced() */
+	bool unhurried;	 /* the module may look for work less often */
 
 	/* The translator's own. */
 	struct unit *unit;

@@ -3,11 +3,13 @@
 #ifndef DFR_BASE_CPU_H
 #define DFR_BASE_CPU_H
 
+#include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/percpu.h>
 #include <asm/local64.h>
 
 #include "deferred/ring/ring.h"
+#include "phase.h"
 
 enum dfr_lane {
 	DFR_LANE_MAIN,
@@ -38,6 +40,9 @@ struct dfr_cpu {
 	long lost_reported;
 	struct dfr_tee *tee; /* while an inline half holds the print buffer */
 	struct dfr_replay *body; /* while a body runs here */
+	bool held;		 /* by a worker, which has the stock context */
+	bool owes_ticks;	 /* see replay/owed_ticks.c */
+	struct hrtimer retry;
 	/* What frame was, while an inline probe runs. */
 	struct dfr_frame *ordinary;
 };
@@ -62,6 +67,20 @@ static inline struct _stp_log *dfr_log(int cpu)
 {
 	return per_cpu_ptr((struct _stp_log __percpu __force *)_stp_log_pcpu,
 			   cpu);
+}
+
+/* Only a CPU that was online at the start has a print buffer, and a reader. */
+static inline bool dfr_can_print_here(void)
+{
+	return dfr_log(raw_smp_processor_id())->buf;
+}
+
+/* A timer's handler, with preemption off, which dfr_session_close() waits for. */
+static inline void dfr_retry_soon(struct dfr_cpu *cpu)
+{
+	if (READ_ONCE(dfr_open))
+		hrtimer_start(&cpu->retry, 100 * NSEC_PER_USEC,
+			      HRTIMER_MODE_REL_PINNED);
 }
 
 #endif

@@ -57,7 +57,8 @@ struct dfr_frame {
 	u16 overflowed_at; /* the id of the first read that did not fit */
 	u32 excess;	   /* at most the bytes of all that did not */
 	u16 format_id; /* of the read whose sprintf is to be put off, or 0 */
-	u64 began;     /* see capture/meter.h */
+	unsigned long irq_flags; /* while it holds locks */
+	u64 began;		 /* see capture/meter.h */
 	struct dfr_tee *tee;
 	u8 record[DEFERRED_MAXRECORD + 8] __aligned(8);
 	struct context context;

@@ -17,6 +17,14 @@ enum dfr_way {
 	DFR_WITHDRAWN, /* from ftrace */
 };
 
+/* Which end of a call a point is, if the other is probed too; see loss/pairs.h. */
+enum dfr_end {
+	DFR_UNBOUND, /* only in bound_end */
+	DFR_NO_END,
+	DFR_ENTRY_END,
+	DFR_RETURN_END,
+};
+
 /* One for each entry of stap_probes[], with the same index. */
 struct dfr_point {
 	enum dfr_kind kind;
@@ -24,11 +32,16 @@ struct dfr_point {
 	u32 tag;
 	bool unmetered_half;	     /* or tick; one test in place of two */
 	const struct dfr_role *role; /* NULL unless we generated the probe */
-	/* The first hit that keeps a record sets these two. */
+	bool inline_timer;
+	bool sole_entry; /* no other point is on the entry of its call */
+	u8 end;		 /* enum dfr_end */
+	/* The first hit that keeps a record sets these three. */
+	u8 bound_end; /* a copy of end; one test in place of two */
 	enum stp_probe_type type;
 	const struct dfr_shape *shape;
-	const char *pp; /* what pp() gives */
-	char *own_pp;	/* the same, if it is a copy */
+	const char *name; /* what pn() gives */
+	const char *pp;	  /* what pp() gives */
+	char *own_pp;	  /* the same, if it is a copy */
 	void (*handler)(struct context *c);
 	const char *too_large_at; /* the read that last overflowed a record */
 	enum dfr_way way;

@@ -17,6 +17,7 @@
 #include "deferred/base/point.h"
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
+#include "deferred/loss/pairs.h"
 #include "deferred/queue/recorder.c"
 #include "deferred/queue/wake.c"
 #include "deferred/record/shape.h"
@@ -45,8 +46,8 @@ static noinline void dfr_count_low_stack(const struct dfr_point *point)
 	preempt_disable_notrace();
 	if (READ_ONCE(dfr_open) &&
 	    atomic_read(session_state()) == STAP_SESSION_RUNNING)
-		dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()), point,
-			       DFR_LOW_STACK, 1);
+		dfr_lose_unseen(dfr_cpu_or_any(raw_smp_processor_id()), point,
+				DFR_LOW_STACK);
 	preempt_enable_notrace();
 }
 
@@ -57,12 +58,12 @@ static noinline struct context *dfr_half_enter_slow(struct dfr_point *point,
 
 	if (!cpu) {
 		if (READ_ONCE(dfr_open))
-			dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()),
-				       point, DFR_NO_RING, 1);
+			dfr_lose_unseen(dfr_cpu_or_any(raw_smp_processor_id()),
+					point, DFR_NO_RING);
 	} else if (dfr_called_by_us(cpu, stack)) {
 		local_inc(&cpu->accounts[point->index].own);
 	} else if (!cpu->frame->inner) {
-		dfr_count_lost(cpu, point, DFR_NESTING, 1);
+		dfr_lose_unseen(cpu, point, DFR_NESTING);
 	} else {
 		return &cpu->frame->context;
 	}
@@ -161,8 +162,9 @@ static void dfr_bind(struct dfr_point *point, const struct dfr_shape *shape,
 	WRITE_ONCE(point->type, type);
 	if (point->tag != DFR_TAG_LONG)
 		WRITE_ONCE(dfr_tags[point->tag].size, shape->size);
-	/* Another CPU that finds the shape set will skip the stores above. */
-	smp_store_release(&point->shape, shape);
+	WRITE_ONCE(point->shape, shape);
+	/* Another CPU that finds this set will skip the stores above. */
+	smp_store_release(&point->bound_end, point->end);
 }
 
 /* The hit has passed its filter.  Returns where its fixed fields go. */
@@ -208,6 +210,14 @@ static void dfr_hold_mm(struct dfr_frame *frame)
 	memcpy(frame->record, &mm, sizeof(mm));
 }
 
+/* The half has run. */
+static void dfr_lose(const struct dfr_frame *frame, enum dfr_cause cause)
+{
+	dfr_mark_hit(frame->point,
+		     frame->shape ? DFR_LOST_KEPT : DFR_LOST_UNSEEN);
+	dfr_count_lost(frame->cpu, frame->point, cause, 1);
+}
+
 /* Queues any record on any lane.  It has no shape if it reports a failure. */
 static noinline void dfr_submit_slow(struct dfr_frame *frame)
 {
@@ -221,34 +231,36 @@ static noinline void dfr_submit_slow(struct dfr_frame *frame)
 	struct dfr_ring *ring;
 	unsigned long flags;
 
-	if (shape && !smp_load_acquire(&point->shape))
+	if (shape && !smp_load_acquire(&point->bound_end))
 		dfr_bind(point, shape, frame->context.probe_type);
 	if (shape && point->role->paired && READ_ONCE(dfr_shedding)) {
-		dfr_shed(cpu, point, dfr_clock());
-		return;
+		dfr_lose(frame, DFR_OVER_BUDGET);
+		return dfr_attend(cpu);
 	}
 	raw_local_irq_save(flags);
 	if (cpu->writing[lane] && !tick)
 		lane = DFR_LANE_NESTED;
 	if (cpu->writing[lane]) {
-		dfr_count_lost(cpu, point, DFR_NESTING, 1);
+		dfr_lose(frame, DFR_NESTING);
 		goto out;
 	}
 	WRITE_ONCE(cpu->writing[lane], true);
 	barrier();
 	ring = &cpu->lanes[lane];
-	if (tick ? dfr_tick_fits(ring, point, frame->size) :
-		   dfr_ring_room(ring, frame->size) ||
-			    dfr_hit_fits(cpu, ring, frame->size)) {
+	if (tick && !dfr_tick_fits(ring, point, frame->size)) {
+		dfr_count_unrun(cpu, point, DFR_COALESCED);
+	} else if (!tick && !dfr_ring_room(ring, frame->size) &&
+		   !dfr_hit_fits(cpu, ring, frame->size)) {
+		dfr_lose(frame, DFR_RING_FULL);
+	} else if (shape && dfr_is_orphan(point)) {
+		dfr_lose(frame, DFR_UNPAIRED);
+	} else {
 		if (shape && shape->mm)
 			dfr_hold_mm(frame);
 		dfr_ring_write(ring, dfr_clock(), tag,
 			       point->index | (shape ? 0 : DFR_ID_FAILED),
 			       frame->record, frame->size);
-	} else if (tick) {
-		dfr_count_unrun(cpu, point, DFR_COALESCED);
-	} else {
-		dfr_count_lost(cpu, point, DFR_RING_FULL, 1);
+		dfr_mark_hit(point, DFR_QUEUED);
 	}
 	barrier();
 	WRITE_ONCE(cpu->writing[lane], false);
@@ -278,7 +290,7 @@ static void dfr_lose_large(struct dfr_frame *frame)
 		   field->name ? field->place : frame->point->role->place);
 	if (frame->size + frame->excess > READ_ONCE(dfr_record_wanted))
 		WRITE_ONCE(dfr_record_wanted, frame->size + frame->excess);
-	dfr_count_lost(frame->cpu, frame->point, DFR_TOO_LARGE, 1);
+	dfr_lose(frame, DFR_TOO_LARGE);
 }
 
 /*
@@ -324,7 +336,7 @@ static noinline void dfr_hit_end_slow(struct dfr_frame *frame)
 		dfr_set_statement(c, NULL);
 
 	if (frame->state == DFR_LOCKED_OUT)
-		dfr_count_lost(frame->cpu, frame->point, DFR_LOCK_TIMEOUT, 1);
+		dfr_lose(frame, DFR_LOCK_TIMEOUT);
 	else if (frame->state == DFR_OVERFLOWED && frame->shape)
 		dfr_lose_large(frame);
 	else if (failed || frame->shape)
@@ -357,7 +369,7 @@ static __always_inline bool dfr_submit(struct context *c, u32 fixed_size,
 
 	if (!frame->shape || unlikely(cpu->writing[DFR_LANE_MAIN]) ||
 	    (!plain && unlikely(frame->state != DFR_HIT || frame->asks)) ||
-	    unlikely(!smp_load_acquire(&point->shape)))
+	    unlikely(!dfr_needs_no_mark(smp_load_acquire(&point->bound_end))))
 		return false;
 	raw_local_irq_save(flags);
 	WRITE_ONCE(cpu->writing[DFR_LANE_MAIN], true);

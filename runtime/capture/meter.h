@@ -8,15 +8,8 @@
 #include "deferred/base/point.h"
 #include "deferred/loss/accounts.h"
 #include "deferred/loss/budget.h"
+#include "deferred/loss/pairs.h"
 #include "deferred/queue/wake.c"
-
-static void dfr_shed(struct dfr_cpu *cpu, const struct dfr_point *point,
-		     u64 now)
-{
-	dfr_count_lost_at(cpu, point, DFR_OVER_BUDGET, 1, now);
-	/* The worker is to tell probe deferred.lost. */
-	dfr_attend(cpu);
-}
 
 /*
  * False if the hit is shed.  A tick never is.  Where stap keeps values from a call's
@@ -29,7 +22,10 @@ static noinline bool dfr_meter_begin(struct dfr_frame *frame,
 	if (likely(!READ_ONCE(dfr_shedding)) || point->kind == DFR_TICK ||
 	    point->role->paired)
 		return true;
-	dfr_shed(frame->cpu, point, frame->began);
+	dfr_mark_hit(point, DFR_LOST_UNSEEN);
+	dfr_count_lost_at(frame->cpu, point, DFR_OVER_BUDGET, 1, frame->began);
+	/* The worker is to tell probe deferred.lost. */
+	dfr_attend(frame->cpu);
 	return false;
 }
 

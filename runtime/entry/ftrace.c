@@ -24,6 +24,7 @@
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 #include "deferred/loss/kprobe_misses.c"
+#include "deferred/loss/pairs.h"
 #include "ftrace_hold.c"
 #include "kprobe.c"
 #include "kprobe_switch.c"
@@ -79,7 +80,7 @@ static notrace void dfr_catch_return(struct context *c)
 	struct kprobe *kprobe = frame->point->kprobe;
 
 	if (unlikely(this_cpu_read(*dfr_current_kprobe)))
-		dfr_count_lost(frame->cpu, frame->point, DFR_KPROBE_MISS, 1);
+		dfr_lose_unseen(frame->cpu, frame->point, DFR_KPROBE_MISS);
 	else
 		kprobe->pre_handler(kprobe, c->kregs);
 }
@@ -116,6 +117,7 @@ static notrace noinline void dfr_on_ftrace_slow(struct dfr_point *point,
 		ftrace_test_recursion_unlock(bit);
 	} else if (READ_ONCE(dfr_open)) {
 		cpu = dfr_cpu_or_any(raw_smp_processor_id());
+		dfr_mark_hit(point, DFR_LOST_UNSEEN);
 		dfr_count_lost_at(cpu, point, DFR_NESTING, 1,
 				  max(cpu->lanes[DFR_LANE_MAIN].head_stamp,
 				      dfr_clock_start));

@@ -28,12 +28,18 @@ static noinline void dfr_turned_away(const struct dfr_point *point,
 	preempt_disable_notrace();
 	if (READ_ONCE(dfr_open)) {
 		cpu = dfr_cpu_or_any(raw_smp_processor_id());
-		if (!cpu->frames)
-			dfr_count_lost(cpu, point, DFR_NO_RING, 1);
-		else if (dfr_called_by_us(cpu, stack))
+		if (cpu->frames && dfr_called_by_us(cpu, stack)) {
 			local_inc(&cpu->accounts[point->index].own);
-		else
+		} else if (!dfr_can_print_here()) {
+			dfr_count_lost(cpu, point, DFR_NO_RING, 1);
+		} else if (point->inline_timer) {
+			atomic_inc(&cpu->accounts[point->index].owed);
+			WRITE_ONCE(cpu->owes_ticks, true);
+			if (!READ_ONCE(cpu->held))
+				dfr_retry_soon(cpu);
+		} else {
 			dfr_count_lost(cpu, point, DFR_REENTRANCY, 1);
+		}
 	}
 	preempt_enable_notrace();
 }
@@ -47,8 +53,12 @@ static struct context *dfr_ordinary_enter(const struct dfr_point *point,
 	if (point && dfr_is_carried(point))
 		return NULL;
 	c = dfr_is_own_hit(stack) ? NULL : _stp_runtime_entryfn_get_context();
+	if (c && unlikely(!dfr_can_print_here())) {
+		_stp_runtime_entryfn_put_context(c);
+		c = NULL;
+	}
 	if (c)
-		dfr_ordinary_begin(c, stack);
+		dfr_ordinary_begin(c, point, stack);
 	else if (point)
 		dfr_turned_away(point, stack);
 	return c;

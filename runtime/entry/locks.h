@@ -5,8 +5,10 @@
 
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
+#include "deferred/loss/accounts.h"
 #include "deferred/queue/parked.h"
 #include "deferred/record/view.h"
+#include "deferred/stap/compat/budget.h"
 
 /* There the stock locks are plain spin locks. */
 #define DFR_READERS_EXCLUDE IS_ENABLED(CONFIG_PREEMPT_RT)
@@ -32,111 +34,26 @@ static bool dfr_held_beneath(const struct dfr_frame *frame,
 	return dfr_holds(_stp_runtime_get_context(), wanted);
 }
 
-/* Waiting for such a lock would keep an interrupt spinning to no purpose. */
-static bool dfr_wait_is_hopeless(const struct dfr_frame *frame,
-				 const struct stp_probe_lock *locks,
-				 unsigned int count)
-{
-	for (; count--; locks++) {
-		if (!dfr_held_beneath(frame, locks))
-			continue;
-#ifdef STP_TIMING
-		atomic_inc(locks->skipped);
-#endif
-		return true;
-	}
-	return false;
-}
-
 /*
- * As the stock loop, but bounded even under --suppress-time-limits.  The holder may
- * have been interrupted by code that needs what the waiter's probed code holds.
+ * A half holds its locks with interrupts off, so that no hit in an interrupt finds them
+ * held beneath it.  Returns the lock that was not free, or NULL.
  */
-static inline bool dfr_wait_for_locks(const struct stp_probe_lock *locks,
-				      unsigned int count)
+static __always_inline const struct stp_probe_lock *
+dfr_take_locks(struct context *c, const struct stp_probe_lock *locks,
+	       unsigned int count)
 {
-	unsigned int i, tries = 0;
+	const struct stp_probe_lock *busy;
+	unsigned long flags;
 
-	for (i = 0; i < count; i++) {
-		while (!dfr_try_lock(&locks[i])) {
-			if (++tries > MAXTRYLOCK) {
-				stp_unlock_probe(locks, i);
-				atomic_inc(skipped_count());
-				return false;
-			}
-			udelay(TRYLOCKDELAY);
-		}
-	}
-	return true;
-}
-
-static bool dfr_take_locks(const struct dfr_frame *frame,
-			   const struct stp_probe_lock *locks,
-			   unsigned int count)
-{
-#ifdef STAP_SUPPRESS_TIME_LIMITS_ENABLE
-	if (frame)
-		return dfr_wait_for_locks(locks, count);
-#endif
-	return stp_lock_probe(locks, count);
-}
-
-/*
- * The plan lets no body park a lock that we may need.  Were it wrong, the hit would
- * be lost, and the global left whole.
- */
-static bool dfr_back_off(const struct stp_probe_lock *locks, unsigned int count)
-{
-	if (!atomic_read(&dfr_parked_bodies) ||
-	    !dfr_are_parked(locks, count, NULL))
-		return false;
-	stp_unlock_probe(locks, count);
-	atomic_inc(skipped_count());
-	return true;
-}
-
-static noinline unsigned int dfr_lock_slow(struct context *c,
-					   const struct stp_probe_lock *locks,
-					   unsigned int count)
-{
-	const struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
-	const struct dfr_frame *frame = c->dfr_half ?: cpu ? cpu->frame : NULL;
-
-	WRITE_ONCE(c->dfr_lock_count, 0);
-	if (frame && dfr_wait_is_hopeless(frame, locks, count)) {
-		if (c->dfr_half)
-			c->dfr_half->state = DFR_LOCKED_OUT;
-		else /* an ordinary probe: count it as a time-out would */
-			atomic_inc(skipped_count());
-		return 0;
-	}
-	dfr_note_locks(c, locks, count);
-	if (likely(dfr_take_locks(frame, locks, count)) &&
-	    !dfr_back_off(locks, count))
-		return 1;
-	WRITE_ONCE(c->dfr_lock_count, 0);
 	if (!c->dfr_half)
-		return 0;
-	c->dfr_half->state = DFR_LOCKED_OUT;
-	/* It is in our accounts, and must not end the session by MAXSKIPPED. */
-	atomic_dec(skipped_count());
-	return 0;
-}
-
-/* A lone lock that is free needs no thought. */
-static __always_inline unsigned int dfr_lock(struct context *c,
-					     const struct stp_probe_lock *locks,
-					     unsigned int count)
-{
-	if (count == 1) {
-		dfr_note_locks(c, locks, count);
-		if (likely(dfr_try_lock(locks))) {
-			if (likely(!atomic_read(&dfr_parked_bodies)))
-				return 1;
-			stp_unlock_probe(locks, count);
-		}
-	}
-	return dfr_lock_slow(c, locks, count);
+		return dfr_first_busy_lock(c, locks, count);
+	raw_local_irq_save(flags);
+	busy = dfr_first_busy_lock(c, locks, count);
+	if (likely(!busy))
+		c->dfr_half->irq_flags = flags;
+	else
+		raw_local_irq_restore(flags);
+	return busy;
 }
 
 static __always_inline void dfr_unlock(struct context *c,
@@ -148,6 +65,77 @@ static __always_inline void dfr_unlock(struct context *c,
 	stp_unlock_probe(locks, count);
 	barrier();
 	WRITE_ONCE(c->dfr_lock_count, 0);
+	if (c->dfr_half)
+		raw_local_irq_restore(c->dfr_half->irq_flags);
+}
+
+/* Always gives 0, which tells the handler to skip the hit. */
+static unsigned int dfr_locked_out(struct context *c,
+				   const struct stp_probe_lock *lock)
+{
+#ifdef STP_TIMING
+	atomic_inc(lock->skipped);
+#endif
+	/* That is in our accounts, and must not end the session by MAXSKIPPED. */
+	if (c->dfr_half) {
+		c->dfr_half->state = DFR_LOCKED_OUT;
+		return 0;
+	}
+	atomic_inc(skipped_count());
+	if (c->dfr_point && READ_ONCE(dfr_cpus))
+		dfr_count_lost(dfr_cpu_or_any(raw_smp_processor_id()),
+			       c->dfr_point, DFR_LOCK_TIMEOUT, 1);
+	return 0;
+}
+
+/*
+ * As the stock loop, but bounded even under --suppress-time-limits.  The holder may
+ * have been interrupted by code that needs what the waiter's probed code holds.
+ */
+static noinline unsigned int dfr_lock_slow(struct context *c,
+					   const struct stp_probe_lock *locks,
+					   unsigned int count)
+{
+	const struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
+	const struct dfr_frame *frame = c->dfr_half ?: cpu ? cpu->frame : NULL;
+	const struct stp_probe_lock *busy;
+	unsigned int tries = 0;
+
+	while ((busy = dfr_take_locks(c, locks, count))) {
+		/* Waiting would keep an interrupt spinning to no purpose. */
+		if (frame && dfr_held_beneath(frame, busy)) {
+			atomic_long_inc(&dfr_nested_locks);
+			return dfr_locked_out(c, busy);
+		}
+		if (++tries > MAXTRYLOCK && (frame || DFR_HAS_BUDGET))
+			return dfr_locked_out(c, busy);
+#ifdef STP_TIMING
+		atomic_inc(busy->contention);
+#endif
+		udelay(TRYLOCKDELAY);
+	}
+	/*
+	 * The plan lets no body park a lock that we may need.  Were it wrong, the hit
+	 * would be lost, and the global left whole.
+	 */
+	if (!atomic_read(&dfr_parked_bodies) ||
+	    !dfr_are_parked(locks, count, NULL))
+		return 1;
+	dfr_unlock(c, locks, count);
+	return dfr_locked_out(c, locks);
+}
+
+/* A lone lock that is free needs no thought. */
+static __always_inline unsigned int dfr_lock(struct context *c,
+					     const struct stp_probe_lock *locks,
+					     unsigned int count)
+{
+	if (count == 1 && likely(!dfr_take_locks(c, locks, count))) {
+		if (likely(!atomic_read(&dfr_parked_bodies)))
+			return 1;
+		dfr_unlock(c, locks, count);
+	}
+	return dfr_lock_slow(c, locks, count);
 }
 
 #endif

@@ -12,10 +12,12 @@
  * An ordinary probe has taken the stock context.  It takes a frame too, so that the
  * hits which it causes are left out, as they are inline.
  */
-static void dfr_ordinary_begin(struct context *c, const void *stack)
+static void dfr_ordinary_begin(struct context *c, const struct dfr_point *point,
+			       const void *stack)
 {
 	struct dfr_cpu *cpu = this_cpu_read(dfr_this_cpu);
 
+	c->dfr_point = point;
 	if (!cpu)
 		return;
 	c->dfr_cpu = cpu;

@@ -7,6 +7,7 @@
 
 #include "deferred/base/clock.h"
 #include "deferred/base/cpu.h"
+#include "deferred/base/phase.h"
 #include "deferred/base/point.h"
 
 enum dfr_cause {
@@ -21,6 +22,7 @@ enum dfr_cause {
 	DFR_REENTRANCY,
 	DFR_TOO_LARGE,
 	DFR_OVER_BUDGET,
+	DFR_UNPAIRED,
 	DFR_CAUSES
 };
 
@@ -37,6 +39,7 @@ enum dfr_unrun {
 struct dfr_account {
 	local_t filtered;
 	local_t own;
+	atomic_t owed; /* see replay/owed_ticks.c */
 	atomic_long_t unrun[DFR_UNRUN_KINDS];
 	atomic_long_t lost[DFR_CAUSES];
 	u64 gap_first, gap_last; /* stamps; gap_first is zero between gaps */
@@ -71,7 +74,7 @@ static const struct {
 	[DFR_RELAY_FULL] = { "relay-full",
 			     "one body printed over half of the relay buffer; raise -s" },
 	[DFR_NO_RING] = { "no-ring",
-			  "a CPU came online after the start; start the session with it online" },
+			  "an inline probe cannot run on a CPU that came online after the start; add .deferred to it" },
 	[DFR_LOW_STACK] = { "low-stack",
 			    "the kernel stack was nearly full; probe a shallower function" },
 	[DFR_REENTRANCY] = { "reentrancy",
@@ -80,6 +83,8 @@ static const struct {
 			    "the deferred record is too large; read less in loops, or raise -DDEFERRED_MAXRECORD" },
 	[DFR_OVER_BUDGET] = { "budget",
 			      "tracing had used its share of a CPU; raise --deferred-budget, or probe something rarer" },
+	[DFR_UNPAIRED] = { "unpaired",
+			   "these returns might have been taken for those of other calls, whose hits were lost; cure the other causes" },
 };
 
 /* User stacks that went on beyond their copy; addresses with no mapping kept. */
@@ -87,6 +92,11 @@ static atomic_long_t dfr_cut_stacks, dfr_unmapped_addresses;
 /* The most bytes that a lost record needed, and that one body printed. */
 static u32 dfr_record_wanted;
 static unsigned long dfr_output_wanted;
+/* Lines of output, or packets, that gave way to newer ones; see sink/unread.c. */
+static atomic_long_t dfr_overwritten;
+/* For the remedies: bodies had to wait for stapio; locks held by interrupted code. */
+static bool dfr_reader_was_slow;
+static atomic_long_t dfr_nested_locks;
 /* Procfs probes that ran before the bodies of earlier hits. */
 static atomic_long_t dfr_early_requests;
 
@@ -137,6 +147,23 @@ static inline long dfr_lost_total(void)
 
 	dfr_for_each_cpu(cpu, i)
 		total += atomic_long_read(&cpu->lost);
+	return total;
+}
+
+/* Those too that the exit gave up on. */
+static inline long dfr_missing_total(void)
+{
+	long total = dfr_lost_total();
+	struct dfr_cpu *cpu;
+	unsigned int point;
+	int i;
+
+	if (!READ_ONCE(dfr_abandoned))
+		return total;
+	dfr_for_each_cpu(cpu, i)
+		for (point = 0; point < dfr_point_count; point++)
+			total += atomic_long_read(
+				&cpu->accounts[point].unrun[DFR_ABANDONED]);
 	return total;
 }
 

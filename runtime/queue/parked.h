@@ -39,6 +39,25 @@ static __always_inline void dfr_note_locks(struct context *c,
 	barrier();
 }
 
+/* Takes all of the locks, or none.  Returns the one that was not free, or NULL. */
+static __always_inline const struct stp_probe_lock *
+dfr_first_busy_lock(struct context *c, const struct stp_probe_lock *locks,
+		    unsigned int count)
+{
+	unsigned int i;
+
+	dfr_note_locks(c, locks, count);
+	for (i = 0; i < count && dfr_try_lock(&locks[i]);)
+		i++;
+	if (likely(i == count))
+		return NULL;
+	stp_unlock_probe(locks, i);
+	WRITE_ONCE(c->dfr_lock_count, 0);
+	return &locks[i];
+}
+
+#define dfr_try_locks(c, locks, count) (!dfr_first_busy_lock(c, locks, count))
+
 static bool dfr_clashes(const struct stp_probe_lock *locks, unsigned int count,
 			const struct stp_probe_lock *wanted, bool readers_too)
 {

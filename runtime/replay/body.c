@@ -19,8 +19,7 @@
 #include "deferred/record/tape.h"
 #include "deferred/record/view.h"
 #include "deferred/sink/stream.c"
-#include "deferred/stap/compat/context.h"
-#include "deferred/stap/compat/statement.h"
+#include "handler.c"
 #include "hold.c"
 #include "late.c"
 #include "pause.c"
@@ -28,47 +27,6 @@
 
 /* By the number in their roles. */
 static struct dfr_point *dfr_bodies[DFR_BODIES];
-
-static __always_inline void dfr_context_reset(struct context *c,
-					      const struct dfr_point *point)
-{
-	c->aborted = 0;
-	c->locked = 0;
-	dfr_set_statement(c, NULL);
-	c->last_error = NULL;
-	c->nesting = -1;
-	c->kregs = NULL;
-	dfr_context_forget(c);
-	c->probe_point = point->pp;
-	c->probe_name = point->pp;
-	c->probe_type = point->type;
-	memset(&c->ips, 0, sizeof(c->ips));
-#ifndef STAP_SUPPRESS_TIME_LIMITS_ENABLE
-	c->actionremaining = DEFERRED_MAXACTION;
-#endif
-}
-
-static noinline void dfr_report_error(struct context *c,
-				      const struct dfr_point *point)
-{
-	const char *statement = dfr_last_statement(c);
-	const char *place = dfr_locate(statement);
-	/* Where the place is not the user's, that of the probe must do. */
-	bool probe = point->role && (!place || place == statement);
-
-	atomic_inc(error_count());
-#ifndef DFR_SUPPRESS_HANDLER_ERRORS
-	/* The lines before the error should reach the user before it does. */
-	_stp_print_flush();
-	_stp_softerror("%s%s%s%s%s", c->last_error, place ? " near " : "",
-		       place ?: "", probe ? ", in the probe at " : "",
-		       probe ? point->role->place : "");
-	if (atomic_read(error_count()) > MAXERRORS) {
-		atomic_set(session_state(), STAP_SESSION_ERROR);
-		_stp_exit();
-	}
-#endif
-}
 
 static void dfr_call(const struct dfr_point *body, struct context *c)
 {
@@ -218,7 +176,9 @@ static __always_inline bool dfr_is_spent(struct dfr_worker *worker,
 static __always_inline bool dfr_must_stop(struct dfr_worker *worker,
 					  unsigned long deadline)
 {
-	return need_resched() || dfr_is_spent(worker, deadline);
+	return need_resched() || dfr_is_spent(worker, deadline) ||
+	       (!IS_ENABLED(DFR_NOTHING_INLINE) && worker->stock &&
+		READ_ONCE(worker->frame->cpu->owes_ticks));
 }
 
 DFR_INLINE(field);

@@ -15,6 +15,7 @@
 #include "deferred/queue/workers.h"
 #include "deferred/sink/output.c"
 #include "home.c"
+#include "owed_ticks.c"
 
 /* The stock context is taken, so no inline probe can be printing. */
 static void dfr_swap_print_buffers(struct dfr_worker *worker)
@@ -28,6 +29,19 @@ static void dfr_swap_print_buffers(struct dfr_worker *worker)
 	raw_local_irq_restore(flags);
 }
 
+/* The stock context is free, so no more ticks can be owed. */
+static void dfr_leave_cpu(struct dfr_frame *frame)
+{
+	if (frame) {
+		WRITE_ONCE(frame->cpu->held, false);
+		barrier();
+		if (!IS_ENABLED(DFR_NOTHING_INLINE) &&
+		    unlikely(READ_ONCE(frame->cpu->owes_ticks)))
+			dfr_run_owed_ticks(frame->cpu, frame->cpu);
+	}
+	dfr_own_end(frame);
+}
+
 /* May sleep first.  False if the worker cannot run bodies where it is, for now. */
 static bool dfr_hold(struct dfr_worker *worker)
 {
@@ -39,10 +53,12 @@ static bool dfr_hold(struct dfr_worker *worker)
 	frame = dfr_own_begin();
 	cpu = raw_smp_processor_id();
 	if (frame && dfr_can_host(cpu) && !dfr_reader_is_away(cpu) &&
-	    dfr_output_begin(worker))
+	    dfr_output_begin(worker)) {
+		WRITE_ONCE(frame->cpu->held, true);
 		worker->stock = _stp_runtime_entryfn_get_context();
+	}
 	if (!worker->stock) {
-		dfr_own_end(frame);
+		dfr_leave_cpu(frame);
 		return false;
 	}
 	/* After a pause we are deep in a body, and will return from it. */
@@ -70,7 +86,7 @@ static bool dfr_let_go(struct dfr_worker *worker)
 	dfr_swap_print_buffers(worker);
 	_stp_runtime_entryfn_put_context(worker->stock);
 	worker->stock = NULL;
-	dfr_own_end(worker->frame);
+	dfr_leave_cpu(worker->frame);
 	return true;
 }
 

@@ -40,22 +40,6 @@ static void dfr_pause(struct dfr_replay *replay, bool for_a_tick)
 	worker->frame->cpu->body = replay;
 }
 
-static __always_inline bool dfr_try_locks(struct context *c,
-					  const struct stp_probe_lock *locks,
-					  unsigned int count)
-{
-	unsigned int i;
-
-	dfr_note_locks(c, locks, count);
-	for (i = 0; i < count && dfr_try_lock(&locks[i]);)
-		i++;
-	if (likely(i == count))
-		return true;
-	stp_unlock_probe(locks, i);
-	WRITE_ONCE(c->dfr_lock_count, 0);
-	return false;
-}
-
 static void dfr_drop_locks(struct context *c)
 {
 	stp_unlock_probe(c->dfr_locks, c->dfr_lock_count);

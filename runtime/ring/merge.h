@@ -49,10 +49,25 @@ static inline void dfr_merge_sift(struct dfr_merge *merge, unsigned int at)
 	heap[at] = moving;
 }
 
+/* One thread at a time, even during a round.  The ring is empty. */
+static inline void dfr_merge_add(struct dfr_merge *merge, struct dfr_ring *ring,
+				 void *owner)
+{
+	merge->sources[merge->source_count] = (struct dfr_source){
+		.ring = ring, .owner = owner, .safe = ring->tail
+	};
+	smp_store_release(&merge->source_count, merge->source_count + 1);
+}
+
+static inline struct dfr_source *dfr_merge_end(const struct dfr_merge *merge)
+{
+	return merge->sources + smp_load_acquire(&merge->source_count);
+}
+
 /* Starts a round.  The one before may be left at any record. */
 static inline void dfr_merge_begin(struct dfr_merge *merge)
 {
-	struct dfr_source *end = merge->sources + merge->source_count;
+	struct dfr_source *end = dfr_merge_end(merge);
 	struct dfr_source *source;
 	unsigned int i;
 
@@ -62,6 +77,8 @@ static inline void dfr_merge_begin(struct dfr_merge *merge)
 	for (source = merge->sources; source < end; source++)
 		source->safe = dfr_ring_head(source->ring);
 	merge->heap_count = 0;
+	/* A source that was added meanwhile competes, and has nothing safe. */
+	end = dfr_merge_end(merge);
 	for (source = merge->sources; source < end; source++) {
 		u32 waiting;
 
@@ -107,14 +124,11 @@ static inline void dfr_merge_consume(struct dfr_merge *merge)
 
 static inline bool dfr_merge_pending(const struct dfr_merge *merge)
 {
-	unsigned int i;
+	const struct dfr_source *source, *end = dfr_merge_end(merge);
 
-	for (i = 0; i < merge->source_count; i++) {
-		struct dfr_ring *ring = merge->sources[i].ring;
-
-		if (dfr_ring_head(ring) != ring->tail)
+	for (source = merge->sources; source < end; source++)
+		if (dfr_ring_head(source->ring) != source->ring->tail)
 			return true;
-	}
 	return false;
 }
 

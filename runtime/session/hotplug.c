@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
+ * A CPU that comes online gets its rings before it runs anything.
+ *
  * Bodies and end probes can run only on a CPU that was online at the start, and
  * a paused body cannot be unwound.  So the last such CPU has to stay.
  */
@@ -9,8 +11,41 @@
 #include <linux/cpu.h>
 
 #include "deferred/replay/home.c"
+#include "memory.c"
+#include "threads.c"
 
-static int dfr_hotplug_state;
+static int dfr_hotplug_state, dfr_newcomer_state;
+
+/*
+ * Process context, on another CPU, one at a time.  Without memory the CPU still comes,
+ * and its hits are counted.
+ */
+static int dfr_cpu_is_coming(unsigned int number)
+{
+	struct dfr_cpu *cpu;
+
+	/* Halves lend themselves the stock context, and the stock exit frees it. */
+	if (!per_cpu(contexts, number))
+		per_cpu(contexts, number) =
+			dfr_alloc(1, sizeof(struct context), number);
+	if (!per_cpu(contexts, number) ||
+	    (!dfr_cpus[number] && dfr_accounts_alloc(number)))
+		return 0;
+	cpu = dfr_cpus[number];
+	if (cpu->frames || dfr_rings_alloc(cpu))
+		return 0;
+	dfr_worker_adopt(dfr_workers, cpu);
+	smp_store_release(&per_cpu(dfr_this_cpu, number), cpu);
+	return 0;
+}
+
+/* Before the session closes, which takes each CPU's rings from its hits. */
+static void dfr_newcomers_unwatch(void)
+{
+	if (dfr_newcomer_state > 0)
+		cpuhp_remove_state_nocalls(dfr_newcomer_state);
+	dfr_newcomer_state = 0;
+}
 
 #ifdef CONFIG_HOTPLUG_CPU
 static int dfr_cpu_may_leave(unsigned int leaving)
@@ -29,9 +64,13 @@ static int dfr_cpu_may_leave(unsigned int leaving)
 #define dfr_cpu_may_leave NULL
 #endif
 
-/* Without a free state there is only the guard to lose, so the session goes on. */
+/* Without free states only new CPUs' rings and the guard are lost, so it goes on. */
 static void dfr_hotplug_watch(void)
 {
+	/* This also calls it for any that has come since the stock code looked. */
+	dfr_newcomer_state =
+		cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, "stap/deferred:prepare",
+				  dfr_cpu_is_coming, NULL);
 	dfr_hotplug_state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN,
 						      "stap/deferred:online",
 						      NULL, dfr_cpu_may_leave);

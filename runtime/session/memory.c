@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Everything is allocated before the first hit, and freed after the last. */
+/* A CPU's memory is allocated before its first hit, and freed after the last. */
 #ifndef DFR_SESSION_MEMORY_C
 #define DFR_SESSION_MEMORY_C
 
@@ -9,7 +9,10 @@
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 #include "deferred/queue/wake.c"
+#include "deferred/replay/owed_ticks.c"
+#include "deferred/stap/compat/hrtimer.h"
 #include "alloc.h"
+#include "pairing.c"
 #include "threads.c"
 
 #define DFR_NESTED_LANE_SIZE (2 * roundup_pow_of_two(DEFERRED_MAXRECORD))
@@ -17,26 +20,37 @@
 
 static int dfr_lane_alloc(struct dfr_cpu *cpu, enum dfr_lane lane, u32 size)
 {
-	u8 *data = dfr_alloc(1, size + DEFERRED_MAXRECORD + DFR_RING_OVERHEAD,
-			     cpu->number);
+	u8 *data =
+		cpu->lanes[lane].data ?:
+					dfr_alloc(1,
+						  size + DEFERRED_MAXRECORD + DFR_RING_OVERHEAD,
+						  cpu->number);
 
 	dfr_ring_init(&cpu->lanes[lane], data, size);
 	return data ? 0 : -ENOMEM;
 }
 
-static int dfr_frames_alloc(struct dfr_cpu *cpu)
+static void dfr_frames_free(struct dfr_frame *frames)
 {
 	int i;
 
+	for (i = 0; frames && i < DFR_FRAMES; i++)
+		dfr_free(frames[i].tee);
+	dfr_free(frames);
+}
+
+static struct dfr_frame *dfr_frames_alloc(struct dfr_cpu *cpu)
+{
 	/* Of the last frame, which ends the list, only the links are used. */
-	cpu->frames = dfr_alloc(1,
-				DFR_FRAMES * sizeof(struct dfr_frame) +
-					offsetof(struct dfr_frame, record),
-				cpu->number);
-	if (!cpu->frames)
-		return -ENOMEM;
-	for (i = 0; i < DFR_FRAMES; i++) {
-		struct dfr_frame *frame = &cpu->frames[i];
+	struct dfr_frame *frames =
+		dfr_alloc(1,
+			  DFR_FRAMES * sizeof(struct dfr_frame) +
+				  offsetof(struct dfr_frame, record),
+			  cpu->number);
+	int i;
+
+	for (i = 0; frames && i < DFR_FRAMES; i++) {
+		struct dfr_frame *frame = &frames[i];
 
 		frame->inner = frame + 1;
 		frame->inner->outer = frame;
@@ -45,36 +59,49 @@ static int dfr_frames_alloc(struct dfr_cpu *cpu)
 		frame->context.dfr_unmetered = !dfr_metering;
 		frame->context.nesting = -1;
 		frame->tee = dfr_alloc(1, sizeof(*frame->tee), cpu->number);
-		if (!frame->tee)
-			return -ENOMEM;
+		if (!frame->tee) {
+			dfr_frames_free(frames);
+			return NULL;
+		}
 	}
-	cpu->frame = cpu->frames;
-	return 0;
+	return frames;
 }
 
-/* A CPU that is offline now gets accounts alone, as it has no stock context. */
-static int dfr_cpu_alloc(int slot, bool ticks)
+/* Some point is a queued timer. */
+static bool dfr_has_ticks;
+
+/* The CPU has no hit meanwhile.  After a failure it may be tried again. */
+static int dfr_rings_alloc(struct dfr_cpu *cpu)
+{
+	if (dfr_lane_alloc(cpu, DFR_LANE_MAIN, dfr_ring_size) ||
+	    dfr_lane_alloc(cpu, DFR_LANE_NESTED, DFR_NESTED_LANE_SIZE) ||
+	    (dfr_has_ticks &&
+	     dfr_lane_alloc(cpu, DFR_LANE_TICKS, DFR_TICK_LANE_SIZE)))
+		return -ENOMEM;
+	cpu->frame = dfr_frames_alloc(cpu);
+	WRITE_ONCE(cpu->frames, cpu->frame);
+	return cpu->frames ? 0 : -ENOMEM;
+}
+
+static int dfr_accounts_alloc(int slot)
 {
 	int number = slot == DFR_ANY_CPU ? -1 : slot;
 	struct dfr_cpu *cpu = dfr_alloc(1, sizeof(*cpu), number);
 
-	if (!cpu)
+	if (cpu)
+		cpu->accounts = dfr_alloc(dfr_point_count,
+					  sizeof(*cpu->accounts), number);
+	if (!cpu || !cpu->accounts) {
+		dfr_free(cpu);
 		return -ENOMEM;
-	dfr_cpus[slot] = cpu;
+	}
 	cpu->number = number;
 	cpu->wake = IRQ_WORK_INIT_HARD(dfr_wake_now);
+	dfr_hrtimer_setup(&cpu->retry, dfr_retry_ticks,
+			  HRTIMER_MODE_REL_PINNED);
 	cpu->attention = dfr_recorder ? DFR_NOTICED : DFR_ASLEEP;
-	cpu->accounts =
-		dfr_alloc(dfr_point_count, sizeof(*cpu->accounts), number);
-	if (!cpu->accounts)
-		return -ENOMEM;
-	if (number < 0 || !per_cpu(contexts, number))
-		return 0;
-	if (dfr_frames_alloc(cpu) ||
-	    dfr_lane_alloc(cpu, DFR_LANE_MAIN, dfr_ring_size) ||
-	    dfr_lane_alloc(cpu, DFR_LANE_NESTED, DFR_NESTED_LANE_SIZE) ||
-	    (ticks && dfr_lane_alloc(cpu, DFR_LANE_TICKS, DFR_TICK_LANE_SIZE)))
-		return -ENOMEM;
+	/* The worker may be walking the CPUs. */
+	smp_store_release(&dfr_cpus[slot], cpu);
 	return 0;
 }
 
@@ -84,9 +111,7 @@ static void dfr_cpu_free(struct dfr_cpu *cpu)
 
 	for (i = 0; i < DFR_LANES; i++)
 		dfr_free(cpu->lanes[i].data);
-	for (i = 0; cpu->frames && i < DFR_FRAMES; i++)
-		dfr_free(cpu->frames[i].tee);
-	dfr_free(cpu->frames);
+	dfr_frames_free(cpu->frames);
 	dfr_free(cpu->accounts);
 	dfr_free(cpu);
 }
@@ -99,10 +124,15 @@ static int dfr_memory_alloc(bool ticks)
 	dfr_cpus = dfr_alloc(DFR_ANY_CPU + 1, sizeof(*dfr_cpus), -1);
 	if (!dfr_cpus)
 		return -ENOMEM;
-	for_each_cpu(cpu, cpu_present_mask)
-		if (dfr_cpu_alloc(cpu, ticks))
+	dfr_has_ticks = ticks;
+	/* Those with a stock context were online just now; hotplug.c sees to the rest. */
+	for_each_possible_cpu(cpu)
+		if (per_cpu(contexts, cpu) &&
+		    (dfr_accounts_alloc(cpu) || dfr_rings_alloc(dfr_cpus[cpu])))
 			return -ENOMEM;
-	return dfr_cpu_alloc(DFR_ANY_CPU, false) ?: dfr_workers_alloc();
+	return dfr_accounts_alloc(DFR_ANY_CPU) ?:
+		       dfr_pairs_alloc()       ?:
+						 dfr_workers_alloc();
 }
 
 static void dfr_memory_free(void)
@@ -118,6 +148,8 @@ static void dfr_memory_free(void)
 		if (cpus[i])
 			dfr_cpu_free(cpus[i]);
 	dfr_free(cpus);
+	dfr_free(dfr_marks);
+	dfr_marks = NULL;
 	dfr_workers_free();
 }
 

@@ -14,6 +14,8 @@
 #include "deferred/record/departed.h"
 #include "deferred/ring/ring.h"
 #include "deferred/sink/control.c"
+#include "deferred/sink/unread.c"
+#include "remedies.c"
 
 /* The control channel holds 256 messages, and stapio is not reading it now. */
 #define DFR_MAX_ROWS 80
@@ -24,24 +26,10 @@ struct dfr_row {
 	long unrun[DFR_UNRUN_KINDS];
 };
 
-/* A line on stderr, with no WARNING before it. */
-static __printf(1, 2) void dfr_send_line(const char *format, ...)
-{
-	char line[STP_CTL_BUFFER_SIZE];
-	va_list args;
-	int length;
-
-	va_start(args, format);
-	length = vscnprintf(line, sizeof(line) - 1, format, args);
-	va_end(args);
-	line[length++] = '\n';
-	line[length++] = '\0';
-	_stp_ctl_send(STP_OOB_DATA, line, length);
-}
-
-#define dfr_say(format, ...) dfr_send_line("deferred: " format, ##__VA_ARGS__)
+#define dfr_say(format, ...) \
+	dfr_send_text("deferred: " format "\n", ##__VA_ARGS__)
 #define dfr_say_fields(format, ...) \
-	dfr_send_line("deferred-accounts: " format, ##__VA_ARGS__)
+	dfr_send_text("deferred-accounts: " format "\n", ##__VA_ARGS__)
 
 static long dfr_sum(const long *counts, int n)
 {
@@ -283,7 +271,7 @@ static void dfr_say_accounts(const struct dfr_row *total)
 			dfr_say_fields("cause cause=%s count=%ld text=%s",
 				       dfr_causes[cause].name,
 				       total->lost[cause],
-				       dfr_causes[cause].remedy);
+				       dfr_remedy(cause, total->lost[cause]));
 	dfr_say_bodies();
 	dfr_say_fields(
 		"total hits=%ld run=%ld filtered=%ld lost=%ld own=%ld backlog=%ld abandoned=%ld overwritten=%ld coalesced=%ld ring_bytes=%u record_bytes=%u wanted_record_bytes=%u output_bytes=%lu",
@@ -320,14 +308,23 @@ static void dfr_warn_of_user_stacks(void)
 	long cut = atomic_long_read(&dfr_cut_stacks);
 	long unmapped = atomic_long_read(&dfr_unmapped_addresses);
 
-	if (cut)
+	if (cut && DEFERRED_USTACK_BYTES == DFR_LARGEST_RECORD - 512)
 		_stp_warn(
-			"deferred: %ld user stacks were cut, as only %d bytes of each are copied; raise -DDEFERRED_USTACK_BYTES",
+			"deferred: %ld user stacks were cut, as only %d bytes of each can be copied; an inline probe has no such limit",
 			cut, DEFERRED_USTACK_BYTES);
+	else if (cut)
+		_stp_warn(
+			"deferred: %ld user stacks were cut, as only %d bytes of each are copied; raise -DDEFERRED_USTACK_BYTES, up to %d%s",
+			cut, DEFERRED_USTACK_BYTES, DFR_LARGEST_RECORD - 512,
+			DEFERRED_MAXRECORD < DFR_LARGEST_RECORD ?
+				", and take -DDEFERRED_MAXRECORD away" :
+				"");
 	if (unmapped)
 		_stp_warn(
-			"deferred: %ld user addresses may lack their names, as too many mappings went before their bodies ran; lower --deferred-buffer, or dump the recorder sooner",
-			unmapped);
+			"deferred: %ld user addresses may lack their names, as too many mappings went before their bodies ran; %s",
+			unmapped,
+			dfr_recorder ? "dump the recorder sooner" :
+				       "lower --deferred-buffer");
 }
 
 static void dfr_warn_about(const struct dfr_row *total, bool stepped_back)
@@ -338,23 +335,24 @@ static void dfr_warn_about(const struct dfr_row *total, bool stepped_back)
 	int cause;
 
 	if (lost)
-		_stp_warn("deferred: %ld hits lost in all", lost);
+		dfr_warn_of_loss("%ld hits lost in all", lost);
 	for (cause = 0; cause < DFR_CAUSES; cause++)
 		if (total->lost[cause])
-			_stp_warn("deferred: %ld lost (%s): %s",
-				  total->lost[cause], dfr_causes[cause].name,
-				  dfr_causes[cause].remedy);
+			dfr_warn_of_loss("%ld lost (%s): %s",
+					 total->lost[cause],
+					 dfr_causes[cause].name,
+					 dfr_remedy(cause, total->lost[cause]));
 	dfr_warn_of_large_records();
 	dfr_warn_of_user_stacks();
 	if (total->unrun[DFR_ABANDONED])
-		_stp_warn("deferred: %ld hits abandoned at exit, %s",
-			  total->unrun[DFR_ABANDONED],
-			  dfr_abandoned == DFR_INTERRUPTED ?
-				  "on a repeated interrupt" :
-				  "as nothing read the output");
+		dfr_warn_of_loss("%ld hits abandoned at exit, %s",
+				 total->unrun[DFR_ABANDONED],
+				 dfr_abandoned == DFR_INTERRUPTED ?
+					 "on a repeated interrupt" :
+					 "as nothing read the output");
 	if (total->unrun[DFR_COALESCED])
-		_stp_warn(
-			"deferred: %ld timer ticks coalesced under a long backlog; use a slower timer",
+		dfr_warn_of_loss(
+			"%ld timer ticks coalesced under a long backlog; use a slower timer",
 			total->unrun[DFR_COALESCED]);
 	if (unnamed)
 		_stp_warn(
@@ -364,27 +362,38 @@ static void dfr_warn_about(const struct dfr_row *total, bool stepped_back)
 				       "raise -DDEFERRED_UNLOAD_TIMEOUT_MS");
 	if (early)
 		_stp_warn(
-			"deferred: %ld procfs requests ran ahead of earlier hits, whose bodies were held up; raise -DDEFERRED_DRAIN_TIMEOUT_MS, or dump the recorder first",
-			early);
+			"deferred: %ld procfs requests ran ahead of earlier hits, whose bodies were held up; %s",
+			early,
+			dfr_recorder ? "dump the recorder first" :
+				       "raise -DDEFERRED_DRAIN_TIMEOUT_MS");
 	if (stepped_back || dfr_clock_went_bad())
 		_stp_warn(
-			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use --deferred-clock=raw, or --deferred-order=cpu");
+			"deferred: the clock proved unsteady, so order across CPUs may be wrong; use %s--deferred-order=cpu",
+			dfr_clock_cycles ? "--deferred-clock=raw, or " : "");
 }
 
 static void dfr_warn_about_output(enum dfr_give_up why)
 {
+	/* The stock code would tell of them in a warning that -w hides. */
+	int failures = atomic_xchg(&_stp_transport_failures, 0);
+
+	if (failures)
+		dfr_warn_of_loss(
+			"%d transport failures, each a piece of output that found the relay full; raise -s from %d",
+			failures, _stp_bufsize);
+	dfr_tell_overwritten();
 	if (!dfr_reader_attached())
 		return;
 	if (why == DFR_READER_GONE)
-		_stp_warn(
-			"deferred: the reader stopped, so the end of the output is missing");
+		dfr_warn_of_loss(
+			"the reader stopped, so the end of the output is missing");
 	else if (why == DFR_READER_STALLED)
-		_stp_warn(
-			"deferred: no output was read for %u ms, so its end may be missing; write to a file with -o, or raise -DDEFERRED_DRAIN_TIMEOUT_MS",
+		dfr_warn_of_loss(
+			"no output was read for %u ms, so its end may be missing; write to a file with -o, or raise -DDEFERRED_DRAIN_TIMEOUT_MS",
 			deferred_drain_timeout_ms);
 	else if (why == DFR_INTERRUPTED)
-		_stp_warn(
-			"deferred: the exit was hurried, so the end of the output may be missing");
+		dfr_warn_of_loss(
+			"the exit was hurried, so the end of the output may be missing");
 }
 
 /*

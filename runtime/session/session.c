@@ -18,6 +18,7 @@
 #include "deferred/replay/gaps.c"
 #include "deferred/replay/mappings.c"
 #include "deferred/replay/worker.c"
+#include "deferred/scope/options.c"
 #include "deferred/sink/control.c"
 #include "deferred/sink/leftovers.c"
 #include "deferred/sink/output.c"
@@ -40,6 +41,8 @@ static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 	struct dfr_point *point = &dfr_points[index];
 
 	point->index = index;
+	point->end = DFR_NO_END;
+	point->name = name;
 	point->own_pp = dfr_plain_name(pp);
 	point->pp = point->own_pp ?: pp;
 	point->handler = handler;
@@ -57,6 +60,12 @@ static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 		point->kind = DFR_LOSS_HANDLER;
 		point->pp = "deferred.lost";
 		dfr_tells_losses = true;
+	} else if (str_has_prefix(pp, "timer.") &&
+		   !str_has_prefix(pp, "timer.profile")) {
+		point->inline_timer = true;
+		point->type = str_has_prefix(pp, "timer.jiffies") ?
+				      stp_probe_type_timer :
+				      stp_probe_type_hrtimer;
 	}
 	return !dfr_is_carried(point);
 }
@@ -87,7 +96,7 @@ static int dfr_session_start(unsigned int count)
 	struct dfr_cpu *cpu;
 	int i, rc;
 
-	rc = dfr_settings_read() ?: dfr_clock_init();
+	rc = dfr_settings_read() ?: dfr_clock_init() ?: dfr_scope_begin();
 	if (rc)
 		return rc;
 	dfr_budget_init();
@@ -106,8 +115,8 @@ static int dfr_session_start(unsigned int count)
 	dfr_mappings_init();
 	dfr_keep_readers_bound();
 	dfr_keep_exit_from_readers();
-	dfr_catch_control_close();
-	dfr_reader_watch();
+	dfr_catch_control_file();
+	dfr_hook(&dfr_signals);
 	dfr_modules_watch();
 	dfr_hotplug_watch();
 	register_pm_notifier(&dfr_power_notifier);
@@ -125,14 +134,17 @@ static void dfr_session_close(void)
 	struct dfr_cpu *cpu;
 	int i;
 
+	dfr_newcomers_unwatch();
 	WRITE_ONCE(dfr_open, false);
 	smp_wmb(); /* or a hit would take its missing ring for a loss */
 	for_each_possible_cpu(i)
 		WRITE_ONCE(per_cpu(dfr_this_cpu, i), NULL);
 	synchronize_rcu();
 	dfr_poll_stop();
-	dfr_for_each_cpu(cpu, i)
+	dfr_for_each_cpu(cpu, i) {
 		irq_work_sync(&cpu->wake);
+		hrtimer_cancel(&cpu->retry);
+	}
 }
 
 /*
@@ -212,7 +224,8 @@ static void dfr_session_end(void)
 	unregister_pm_notifier(&dfr_power_notifier);
 	dfr_hotplug_unwatch();
 	dfr_modules_unwatch();
-	dfr_reader_unwatch();
+	dfr_unhook(&dfr_signals);
+	dfr_scope_end();
 	dfr_mappings_free();
 	dfr_memory_free();
 	for (i = 0; i < STP_PROBE_COUNT; i++)

@@ -58,17 +58,12 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 
 static void dfr_worker_adopt(struct dfr_worker *worker, struct dfr_cpu *cpu)
 {
-	struct dfr_merge *merge = &worker->merge;
 	int lane;
 
-	cpu->worker = worker;
+	WRITE_ONCE(cpu->worker, worker);
 	for (lane = 0; lane < DFR_LANES; lane++)
 		if (cpu->lanes[lane].data)
-			merge->sources[merge->source_count++] =
-				(struct dfr_source){
-					.ring = &cpu->lanes[lane],
-					.owner = cpu,
-				};
+			dfr_merge_add(&worker->merge, &cpu->lanes[lane], cpu);
 }
 
 /* A CPU's own worker stays on it if it may.  The rest take the allowed in turn. */
@@ -135,7 +130,6 @@ static void dfr_threads_stop(void)
 
 static int dfr_workers_alloc(void)
 {
-	unsigned int cpus = dfr_per_cpu_order ? 1 : nr_cpu_ids;
 	struct dfr_cpu *cpu;
 	int i, turn = -1;
 
@@ -145,9 +139,11 @@ static int dfr_workers_alloc(void)
 	dfr_for_each_cpu(cpu, i) {
 		if (!cpu->frames)
 			continue;
+		/* The first has room for all, as it takes those that come later. */
 		if ((dfr_per_cpu_order || !dfr_worker_count) &&
 		    dfr_worker_init(&dfr_workers[dfr_thread_count++],
-				    dfr_wanted_home(i, &turn), cpus))
+				    dfr_wanted_home(i, &turn),
+				    dfr_worker_count ? 1 : nr_cpu_ids))
 			return -ENOMEM;
 		dfr_worker_count = dfr_thread_count;
 		dfr_worker_adopt(&dfr_workers[dfr_worker_count - 1], cpu);

@@ -10,12 +10,33 @@
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 
-/* Enough for the warnings at exit: the total, each cause and the rest. */
+/* Enough for the warnings at exit: two for each of loss, and the rest. */
 #define DFR_LARGE_RECORD_MESSAGES 4
-#define DFR_WARNING_MESSAGES (DFR_CAUSES + DFR_LARGE_RECORD_MESSAGES + 10)
+#define DFR_WARNING_MESSAGES \
+	(2 * (DFR_CAUSES + 6) + DFR_LARGE_RECORD_MESSAGES + 8)
 
 /* With the accounts in either form, half of the pool. */
 static void *dfr_spare_messages[STP_DEFAULT_BUFFERS / 2];
+
+/* Any context.  stapio writes the text to its stderr as it is. */
+static __printf(1, 2) void dfr_send_text(const char *format, ...)
+{
+	char text[STP_CTL_BUFFER_SIZE];
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vscnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	if (length == sizeof(text) - 1)
+		text[length - 1] = '\n';
+	_stp_ctl_send(STP_OOB_DATA, text, length + 1);
+}
+
+/* Under -w stapio drops a message that starts with "WARNING: ", so this sends two. */
+#define dfr_warn_of_loss(format, ...) \
+	(dfr_send_text("WARNING:"),   \
+	 dfr_send_text(" deferred: " format "\n", ##__VA_ARGS__))
 
 /* Worker, held, which keeps ordinary probes out of the lock. */
 static noinline unsigned int dfr_control_backlog(void)

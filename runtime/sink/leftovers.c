@@ -13,6 +13,7 @@
 
 #include "deferred/stap/compat/control_file.h"
 #include "reader.c"
+#include "unread.c"
 
 #define DFR_STDERR 2
 
@@ -79,13 +80,28 @@ static int dfr_control_close(struct inode *inode, struct file *file)
 {
 	if (READ_ONCE(dfr_reported))
 		dfr_write_leftovers();
+	else
+		dfr_rewind_readers();
 	dfr_reader_forget();
 	return _stp_ctl_close_cmd(inode, file);
 }
 
-/* Once, when the transport is up. */
-static void dfr_catch_control_close(void)
+static int dfr_control_open(struct inode *inode, struct file *file)
 {
+	int rc = _stp_ctl_open_cmd(inode, file);
+
+	if (rc)
+		return rc;
+	/* Outlasts any writer that is still dropping output in the reader's place. */
+	synchronize_rcu();
+	dfr_tell_overwritten();
+	return 0;
+}
+
+/* Once, when the transport is up. */
+static void dfr_catch_control_file(void)
+{
+	DFR_SET_CONTROL_OPERATION(open, dfr_control_open);
 	DFR_SET_CONTROL_OPERATION(release, dfr_control_close);
 }
 

@@ -60,9 +60,11 @@ static __always_inline bool dfr_output_ready(struct dfr_worker *worker)
 
 	if (!DFR_BINARY && dfr_log(cpu)->len > STP_BUFFER_SIZE / 2)
 		_stp_print_flush();
-	return dfr_relay_room(buf) >=
-		       buf->chan->n_subbufs * buf->chan->subbuf_size / 2 &&
-	       dfr_control_ready();
+	if (likely(dfr_relay_room(buf) >=
+		   buf->chan->n_subbufs * buf->chan->subbuf_size / 2))
+		return dfr_control_ready();
+	WRITE_ONCE(dfr_reader_was_slow, true);
+	return false;
 }
 
 /* Worker, held.  Puts a loss into the stream. */

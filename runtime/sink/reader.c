@@ -10,9 +10,9 @@
 #define DFR_SINK_READER_C
 
 #include <linux/sched/signal.h>
-#include <linux/tracepoint.h>
 
 #include "deferred/base/phase.h"
+#include "deferred/base/tracepoint.c"
 
 /*
  * One request can come as several signals: stap follows a Ctrl-C with SIGTERM,
@@ -44,9 +44,6 @@ static void dfr_reader_forget(void)
 	WRITE_ONCE(dfr_reader.seen, 0);
 }
 
-#ifdef CONFIG_TRACEPOINTS
-static struct tracepoint *dfr_signal_tracepoint;
-
 /* Any context, for every signal on the machine. */
 static void dfr_on_signal(void *unused, int number, struct kernel_siginfo *info,
 			  struct task_struct *target, int group, int result)
@@ -64,40 +61,7 @@ static void dfr_on_signal(void *unused, int number, struct kernel_siginfo *info,
 		WRITE_ONCE(dfr_reader.hurried, true);
 }
 
-/* The kernel does not export this tracepoint by name. */
-static void dfr_try_tracepoint(struct tracepoint *tracepoint, void *unused)
-{
-	if (!strcmp(tracepoint->name, "signal_generate"))
-		dfr_signal_tracepoint = tracepoint;
-}
-
-/* Process context.  If this fails, the exit still has its time-out. */
-static void dfr_reader_watch(void)
-{
-	for_each_kernel_tracepoint(dfr_try_tracepoint, NULL);
-	if (dfr_signal_tracepoint &&
-	    tracepoint_probe_register(dfr_signal_tracepoint, dfr_on_signal,
-				      NULL))
-		dfr_signal_tracepoint = NULL;
-}
-
-/* Process context. */
-static void dfr_reader_unwatch(void)
-{
-	if (!dfr_signal_tracepoint)
-		return;
-	tracepoint_probe_unregister(dfr_signal_tracepoint, dfr_on_signal, NULL);
-	tracepoint_synchronize_unregister();
-	dfr_signal_tracepoint = NULL;
-}
-#else
-static void dfr_reader_watch(void)
-{
-}
-
-static void dfr_reader_unwatch(void)
-{
-}
-#endif
+/* If this hook cannot be set, the exit still has its time-out. */
+static struct dfr_hook dfr_signals = { "signal_generate", dfr_on_signal };
 
 #endif

@@ -6,6 +6,7 @@ struct dfr_frame *dfr_half;  /* set in the contexts of inline halves */
 bool dfr_unmetered;	     /* likewise, unless halves are timed */
 struct dfr_replay *dfr_body; /* set in the contexts of workers */
 /* In a stock context while it runs an ordinary probe; see entry/running.c. */
+const struct dfr_point *dfr_point;
 struct dfr_cpu *dfr_cpu;
 struct dfr_frame *dfr_taken;
 const struct stp_probe_lock *dfr_locks; /* being taken, or held */

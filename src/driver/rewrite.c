@@ -6,6 +6,7 @@
 #include "paths.h"
 #include "policy.h"
 #include "repairs.h"
+#include "scope.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -121,17 +122,19 @@ static bool check_destination(const struct options *options)
 bool rewrite_translate(struct job *job)
 {
 	fill_request(job);
-	if (job->request.binary && !check_destination(&job->options))
+	if (!scope_check_target(&job->options) ||
+	    (job->request.binary && !check_destination(&job->options)))
 		return false;
 	if (!job->options.ours.explain && !translate_wanted(&job->request))
-		return true;
+		return scope_check_use(&job->options, false);
 	if (!workspace_open(&job->workspace))
 		return false;
 	job->request.output_name = output_name(job);
 	job->translation = translate(&job->request, &job->survey);
 	if (job_is_rewritten(job) && !policy_allows_deferral(&job->options))
 		return false;
-	return show_messages(job);
+	return show_messages(job) &&
+	       scope_check_use(&job->options, job->translation->uses_scope);
 }
 
 void rewrite_survey(struct job *job)

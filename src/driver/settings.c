@@ -3,6 +3,8 @@
 
 #include "complain.h"
 
+#include <pwd.h>
+
 /* The kernel's largest NR_CPUS. */
 #define MAX_CPUS 8192
 
@@ -81,6 +83,27 @@ static char *convert_cpus(const char *value,
 	return g_string_free(word, false);
 }
 
+/* For the same reason, a text travels as x and the hex digits of its bytes. */
+static char *convert_text(const char *value, const struct setting *setting)
+{
+	GString *word;
+
+	if (!*value || strlen(value) > setting->max)
+		return NULL;
+	word = g_string_new("x");
+	for (; *value; value++)
+		g_string_append_printf(word, "%02x", (unsigned char)*value);
+	return g_string_free(word, false);
+}
+
+static char *convert_user(const char *value, const struct setting *setting)
+{
+	char *number = convert_number(value, setting);
+	const struct passwd *user = number ? NULL : getpwnam(value);
+
+	return user ? g_strdup_printf("%u", user->pw_uid) : number;
+}
+
 #define OPTION(name, member) \
 	.option = (name), .offset = offsetof(struct settings, member)
 
@@ -129,6 +152,29 @@ static const struct setting table[] = {
 		OPTION("--deferred-stats", stats),
 		.macro = "DEFERRED_STATS",
 		.implied = "1",
+	},
+	{
+		OPTION("--only-cgroup", only_cgroup),
+		.macro = "DEFERRED_ONLY_CGROUP",
+		.convert = convert_text,
+		.accepts =
+			"the path that follows 0:: in /proc/PID/cgroup, of up to 1000 bytes",
+		.max = 1000,
+	},
+	{
+		OPTION("--only-name", only_name),
+		.macro = "DEFERRED_ONLY_NAME",
+		.convert = convert_text,
+		.accepts = "a task's name, as ps -e shows it",
+		.max = NAME_MAX,
+	},
+	{
+		OPTION("--only-user", only_user),
+		.macro = "DEFERRED_ONLY_USER",
+		.convert = convert_user,
+		.accepts =
+			"the name of one of this machine's users, or a number",
+		.max = G_MAXUINT32 - 1,
 	},
 	{
 		OPTION("--deferred-format", format),
@@ -190,6 +236,7 @@ bool settings_claim(const char *word)
 {
 	return g_str_has_prefix(word, "--defer") ||
 	       g_str_has_prefix(word, "--vm") ||
+	       g_str_has_prefix(word, "--only") ||
 	       g_str_has_prefix(word, "--tool") || names(word, "--doctor");
 }
 

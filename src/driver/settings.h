@@ -10,6 +10,7 @@
 struct settings {
 	/* The defaults of the module's parameters, as macro values. */
 	char *buffer, *cpus, *order, *mode, *clock, *stats, *budget;
+	char *only_cgroup, *only_name, *only_user;
 
 	char *format, *types, *defer_all, *explain, *doctor;
 	char *tool, *tools;

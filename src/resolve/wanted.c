@@ -5,6 +5,12 @@
 #include "syntax/lex.h"
 #include "resolve/library.h"
 
+bool is_our_function(const char *name)
+{
+	return g_str_has_prefix(name, "deferred_") ||
+	       is_one_of(name, "kallsyms_name cgroup_path");
+}
+
 /* Whether the tokens from index on ask for anything of ours. */
 static bool asks_for_us(const struct list *tokens, unsigned int index,
 			bool tapset)
@@ -23,11 +29,8 @@ static bool asks_for_us(const struct list *tokens, unsigned int index,
 	if (is_operator(next, "."))
 		return same(token->text, "deferred");
 	return is_operator(next, "(") &&
-	       is_one_of(
-		       token->text,
-		       "@late @at_hit deferred_lost deferred_lag_ns deferred_hit_ns "
-		       "deferred_sched_ns deferred_entry_arg deferred_dump deferred_worker "
-		       "deferred_accept_lag kallsyms_name");
+	       (is_one_of(token->text, "@late @at_hit") ||
+		is_our_function(token->text));
 }
 
 static bool mentions_us(struct unit *unit, const struct source *source)

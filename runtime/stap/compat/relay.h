@@ -10,6 +10,7 @@
 #ifdef STAP_DEFERRED
 static void dfr_output_trim(struct _stp_log *log);
 static void dfr_stream_flush(struct _stp_log *log);
+static void dfr_drop_oldest(struct rchan_buf *buf, size_t wanted);
 #endif
 
 static inline struct rchan_buf *dfr_relay_buffer(int cpu)
@@ -18,17 +19,22 @@ static inline struct rchan_buf *dfr_relay_buffer(int cpu)
 }
 
 /* Bytes that are sure to fit.  Only the reader changes this from elsewhere. */
-static inline size_t dfr_relay_room(struct rchan_buf *buf)
+static inline size_t dfr_relay_free(const struct rchan_buf *buf)
 {
-	size_t size = buf->chan->subbuf_size;
 	size_t used = buf->subbufs_produced - READ_ONCE(buf->subbufs_consumed);
 
-	if (READ_ONCE(_stp_relay_data.overwrite_flag))
-		return buf->chan->n_subbufs * size;
 	/* The sub-buffer being filled may have nothing left to give. */
 	if (used + 1 >= buf->chan->n_subbufs)
 		return 0;
-	return (buf->chan->n_subbufs - used - 1) * size;
+	return (buf->chan->n_subbufs - used - 1) * buf->chan->subbuf_size;
+}
+
+/* The same, but with no reader the oldest output gives way. */
+static inline size_t dfr_relay_room(const struct rchan_buf *buf)
+{
+	if (READ_ONCE(_stp_relay_data.overwrite_flag))
+		return buf->chan->n_subbufs * buf->chan->subbuf_size;
+	return dfr_relay_free(buf);
 }
 
 /* Interrupts are off, or nothing can print any more. */
@@ -42,7 +48,10 @@ static void dfr_relay_send(struct _stp_log *log)
 		atomic_inc(&_stp_transport_failures);
 		return;
 	}
-#ifdef DEFERRED_FIX_RELAY
+#ifdef STAP_DEFERRED
+	if (unlikely(READ_ONCE(_stp_relay_data.overwrite_flag)))
+		dfr_drop_oldest(buf, log->len + 64);
+#endif
 	/*
 	 * Where a header ends a sub-buffer, SystemTap 4.8 drops the message.
 	 * From 5.1 it pads with zeros, which the reader of bulk mode takes for
@@ -51,7 +60,6 @@ static void dfr_relay_send(struct _stp_log *log)
 	if (buf->offset < buf->chan->subbuf_size &&
 	    buf->chan->subbuf_size - buf->offset <= sizeof(struct _stp_trace))
 		__stp_relay_switch_subbuf(buf, 0);
-#endif
 	dfr_stock_print_flush(log);
 }
 

@@ -60,11 +60,12 @@ case_accounts_under_overload() {
 		"+ $(account filtered) filtered + $lost lost"
 }
 
-case_loss_warns_without_stats() {
-	start account deferred_cpus=0 deferred_buffer_kb=16
+case_loss_warns_without_stats_under_w() {
+	start -w account deferred_cpus=0 deferred_buffer_kb=16
 	hitgen send count=5000 cpu=0 realtime=1
 	finish
 	said "^WARNING: deferred: $((5000 - $(figure ran))) hits lost in all"
+	said "^WARNING: deferred: $((5000 - $(figure ran))) lost \\(ring-full\\)"
 	! grep -q HITS "$err" || fail "the table was not asked for"
 }
 
@@ -146,17 +147,36 @@ case_misses_are_told_while_workers_sleep() {
 	expect "misses told" "$(figure gaps)" == 100
 }
 
-case_cpu_without_a_ring() {
+# cpu_comes_online PARAMETER...
+cpu_comes_online() {
 	set_online "$last_cpu" 0
-	start_counted account
-	set_online "$last_cpu" 1
+	start_counted account lines=1 "$@"
 	hitgen send count=100 cpu=0
-	hitgen send count=70 cpu="$last_cpu" stream=1
+	set_online "$last_cpu" 1
+	hitgen send count=70 first=100 cpu="$last_cpu"
+	await "the new CPU's bodies" has_lines 170
+	hitgen migrate count=200 first=170
 	finish
-	balanced 170
-	expect "bodies" "$(figure ran)" == 100
+	nothing_lost
+	balanced 370
+	expect "bodies" "$(hit_lines)" == 370
+	expect "RUN there" "$(account run . "$last_cpu")" '>=' 70
+}
+
+case_new_cpu_gets_a_ring() {
+	cpu_comes_online
+	lines_are 370
+	cpu_comes_online deferred_order=cpu
+}
+
+case_inline_probe_on_a_new_cpu() {
+	set_online "$last_cpu" 0
+	start_counted shared ticking=0
+	set_online "$last_cpu" 1
+	hitgen send count=70 cpu="$last_cpu"
+	finish
 	warned_of no-ring
-	expect "LOST there" "$(account lost . "$last_cpu")" == 70
+	expect "LOST there" "$(account lost fallocate "$last_cpu")" == 70
 }
 
 # An inline probe on another CPU holds a lock for longer than a body waits.
@@ -217,12 +237,30 @@ flood_from_the_kernel() {
 	sent=$((cpus * count + 2000))
 }
 
+# only_overload_lost COUNT: the rings hold that many hits, whatever the worker does.
+# Beyond them, an interrupt that lands on a kprobe's handler may be lost, and with it
+# the return of the call that it interrupted.
+only_overload_lost() {
+	local missed
+
+	missed=$(lost_to kprobe-miss)
+	expect "kprobe misses" "$missed" '<=' 4000
+	expect "hits lost to other causes" "$(account lost)" \
+		== $((missed + $(lost_to ring-full) + $(lost_to unpaired)))
+	expect "RUN" "$(account run)" '>=' $(($1 - 4000))
+	if [[ $form == quick ]]; then
+		expect "hits lost to a full ring" "$(lost_to ring-full)" == 0
+		expect "unpaired returns" "$(lost_to unpaired)" '<=' "$missed"
+	fi
+}
+
 # many_hits POINT MILLIONS_UNDER_STRESS [PARAMETER=VALUE...]
 many_hits() {
 	start_counted account deferred_buffer_kb=4096 "${@:3}"
 	flood_from_the_kernel "$1" "$(by_form 100000 2000000 "$2"000000)"
 	finish
 	balanced $sent
+	only_overload_lost 100000
 	expect "LOST" "$(account lost)" == $((sent - $(figure ran)))
 	expect "bodies out of order" "$(figure disorder)" == 0
 	note "$sent hits = $(account run) run + $(account lost) lost"
@@ -234,6 +272,7 @@ many_returns() {
 	flood_from_the_kernel kprobe "$(by_form 20000 1000000 2500000)"
 	finish
 	balanced $((2 * sent)) vfs_fallocate
+	only_overload_lost 20000
 	expect "LOST" "$(account lost 'vfs_fallocate.*return')" == $((sent - $(figure calls)))
 	expect "wrong values" "$(figure wrong_calls)" == 0
 	note "$((2 * sent)) hits = $(account run) run + $(account lost) lost," \

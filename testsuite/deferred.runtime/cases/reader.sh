@@ -156,6 +156,28 @@ case_detach_and_attach() {
 	lines_are 6000
 }
 
+# Seven times the relay's size goes by with no reader.
+case_detached_session_keeps_the_newest() {
+	local count=120000 kept
+
+	new_session
+	staprun -L -b1 "$modules/account.ko" lines=1 deferred_buffer_kb=8192 2>"$err" ||
+		fail "staprun -L failed"
+	hitgen send count=$count
+	# A procfs probe waits for the bodies before it.
+	expect "bodies" "$(</proc/systemtap/account/ran)" == $count
+	staprun -w -A account >"$out" 2>"$err" &
+	pid=$!
+	await "the newest line" grep -q "^hit 0 $((count - 1)) " "$out"
+	hitgen send stream="$EXIT"
+	wait "$pid" || fail "staprun -A failed"
+	lines_are_sound
+	kept=$(hit_lines)
+	expect "bytes kept" "$(wc -c <"$out")" '>' 900000
+	expect "the oldest line" "$(awk '{ print $3; exit }' "$out")" == $((count - kept))
+	said "^WARNING: deferred: $((count - kept)) lines of output were overwritten"
+}
+
 # This module also has an overload guard that any inline hit would trip.
 case_bulk_mode() {
 	start_counted "-o$tmp/bulk" bulk lines=1

@@ -70,3 +70,37 @@ case_timer_exits_with_the_ring_full() {
 	warned_of ring-full
 	expect "RUN" "$(account run "$TRACEPOINT")" == "$(figure ran)"
 }
+
+# The timer is on the CPU that started the session, which is the worker's.
+case_inline_timer_misses_no_tick() {
+	local expiries
+
+	start_counted pairs
+	trace_on timer:hrtimer_expire_entry
+	hitmod task 0 trace 1000 0 30000
+	nap 0.5
+	trace_off
+	finish
+	nothing_lost
+	grep hrtimer "$tracing/trace" | sed -n 100,104p >"$tmp/trace.err"
+	expiries=$(grep -c '_stp_hrtimer_notify_function' "$tracing/trace")
+	expect "expiries on the worker" \
+		"$(grep -c 'kworker/.*_stp_hrtimer_notify_function' "$tracing/trace")" '>' 0
+	expect "ticks" "$(figure ticks)" '>=' "$expiries"
+	expect "ticks" "$(figure ticks)" '<=' "$(figure ms)"
+}
+
+# This is what -T adds.  The flood never ends, and the worker never rests.
+case_inline_timer_ends_a_busy_session() {
+	local flooder
+
+	taskset -c "$last_cpu" sh -c \
+		'while :; do echo task 0 trace 100000 0 3000 >/proc/hitmod; done' &
+	flooder=$!
+	start_counted pairs deferred_buffer_kb=16 exit_at_tick=1000
+	ended 0
+	kill $flooder
+	warned_of ring-full
+	expect "ticks lost" "$(account lost timer)" == 0
+	expect "ticks" "$(figure ticks)" == 1000
+}

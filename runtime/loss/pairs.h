@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Keeps a loss from joining the entry of one call to the return of another.  Where a
+ * script probes both ends of a call, each thread has a mark of what it has lost, and
+ * a return that might meet the wrong entry is lost too.
+ *
+ * Any context, at a hit.  Only a thread and its interrupts use its mark, and only its
+ * first entry and its losses write it, so threads that share a line rarely notice.
+ */
+#ifndef DFR_LOSS_PAIRS_H
+#define DFR_LOSS_PAIRS_H
+
+#include <linux/sched.h>
+#include <linux/threads.h>
+
+#include "deferred/base/point.h"
+#include "accounts.h"
+
+/* Beyond DFR_MOST_CALLS, returns are lost until the next entry. */
+union dfr_mark {
+	u8 all;
+	struct {
+		u8 seen : 1; /* some entry has passed the script's filter */
+		u8 stale : 1; /* the script may hold the start of a call that is over */
+		u8 owed : 3; /* calls under way whose returns must be lost */
+		u8 open : 3; /* calls within those, whose entries were queued */
+	};
+};
+
+#define DFR_MOST_CALLS 7
+#define DFR_SEEN ((union dfr_mark){ .seen = 1 }.all)
+
+/* By thread id, and then by CPU for the idle tasks.  NULL with no pair. */
+static u8 *dfr_marks __read_mostly;
+#define DFR_MARKS (PID_MAX_LIMIT + nr_cpu_ids)
+
+static __always_inline u8 *dfr_my_mark(void)
+{
+	return &dfr_marks[current->pid ?:
+					 PID_MAX_LIMIT + raw_smp_processor_id()];
+}
+
+/* Whether the hit can be queued with no more thought. */
+static __always_inline bool dfr_needs_no_mark(enum dfr_end end)
+{
+	return likely(end == DFR_NO_END) ||
+	       (end && (READ_ONCE(*dfr_my_mark()) |
+			(end == DFR_RETURN_END ? DFR_SEEN : 0)) == DFR_SEEN);
+}
+
+static inline bool dfr_is_orphan(const struct dfr_point *point)
+{
+	union dfr_mark mark;
+
+	if (point->end != DFR_RETURN_END)
+		return false;
+	mark.all = READ_ONCE(*dfr_my_mark());
+	return mark.stale || (mark.owed && !mark.open);
+}
+
+enum dfr_outcome_of_hit {
+	DFR_QUEUED,
+	DFR_LOST_KEPT,	 /* it had passed the filter */
+	DFR_LOST_UNSEEN, /* nobody knows whether it would have */
+};
+
+static void dfr_mark_hit(const struct dfr_point *point,
+			 enum dfr_outcome_of_hit outcome)
+{
+	union dfr_mark mark;
+	u8 before;
+
+	if (point->end == DFR_NO_END)
+		return;
+	mark.all = before = READ_ONCE(*dfr_my_mark());
+	if (point->end == DFR_RETURN_END) {
+		if (mark.open)
+			mark.open--;
+		else if (mark.owed)
+			mark.owed--;
+		mark.stale |= mark.seen && outcome != DFR_QUEUED;
+	} else if (outcome == DFR_QUEUED) {
+		mark.seen = 1;
+		mark.stale = 0;
+		/* With two probes on one entry, this may be the call that was lost. */
+		if (mark.owed && mark.open < DFR_MOST_CALLS &&
+		    point->sole_entry)
+			mark.open++;
+	} else {
+		mark.seen |= outcome == DFR_LOST_KEPT;
+		mark.owed = min(mark.owed + mark.open + 1, DFR_MOST_CALLS);
+		mark.open = 0;
+	}
+	if (mark.all != before)
+		WRITE_ONCE(*dfr_my_mark(), mark.all);
+}
+
+/* The current task's hit of a half is lost before the half has run. */
+static noinline void dfr_lose_unseen(struct dfr_cpu *cpu,
+				     const struct dfr_point *point,
+				     enum dfr_cause cause)
+{
+	dfr_mark_hit(point, DFR_LOST_UNSEEN);
+	dfr_count_lost(cpu, point, cause, 1);
+}
+
+#endif

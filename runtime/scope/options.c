@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Sets the scope up, from -c, -x and the --only options.  stapio's context. */
+#ifndef DFR_SCOPE_OPTIONS_C
+#define DFR_SCOPE_OPTIONS_C
+
+#include "family.c"
+#include "scope.h"
+
+/* tapsets/scope.stp defines it. */
+#ifndef DFR_SCOPE
+#define DFR_SCOPE 0
+#endif
+
+/* stap allows only a bare word in a macro, so a text travels as x and hex digits. */
+#ifndef DEFERRED_ONLY_NAME
+#define DEFERRED_ONLY_NAME x
+#endif
+#ifndef DEFERRED_ONLY_CGROUP
+#define DEFERRED_ONLY_CGROUP x
+#endif
+#ifndef DEFERRED_ONLY_USER
+#define DEFERRED_ONLY_USER (-1)
+#endif
+
+static char *deferred_only_name;
+module_param(deferred_only_name, charp, 0);
+MODULE_PARM_DESC(deferred_only_name, "trace only tasks of this name");
+
+static char *deferred_only_cgroup;
+module_param(deferred_only_cgroup, charp, 0);
+MODULE_PARM_DESC(deferred_only_cgroup,
+		 "trace only this cgroup, and those below");
+
+static long deferred_only_user = DEFERRED_ONLY_USER;
+module_param(deferred_only_user, long, 0);
+MODULE_PARM_DESC(deferred_only_user, "trace only the user with this number");
+
+/* The parameter if it was given, or else the macro, which is decoded in place. */
+static const char *dfr_text_setting(const char *parameter, char *macro)
+{
+	size_t length = strlen(macro) / 2;
+
+	if (parameter)
+		return parameter;
+	macro[hex2bin((u8 *)macro, macro + 1, length) ? 0 : length] = '\0';
+	return macro;
+}
+
+#ifdef CONFIG_CGROUPS
+static int dfr_remember_cgroup(const struct cgroup *cgroup)
+{
+	dfr_scope.levels =
+		kcalloc(cgroup->level + 1, sizeof(char *), GFP_KERNEL);
+	if (!dfr_scope.levels)
+		return -ENOMEM;
+	dfr_scope.level = cgroup->level;
+	dfr_scope.cgroup_id = cgroup->kn->id;
+	for (; cgroup->level; cgroup = dfr_cgroup_parent(cgroup, true)) {
+		dfr_scope.levels[cgroup->level] =
+			kstrdup(dfr_cgroup_name(cgroup, true), GFP_KERNEL);
+		if (!dfr_scope.levels[cgroup->level])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int dfr_scope_cgroup(const char *path)
+{
+	struct cgroup *cgroup = cgroup_get_from_path(path);
+	int rc;
+
+	if (IS_ERR(cgroup)) {
+		_stp_error(
+			"--only-cgroup: there is no cgroup \"%s\"; give the path that follows 0:: in /proc/PID/cgroup",
+			path);
+		return PTR_ERR(cgroup);
+	}
+	rc = dfr_remember_cgroup(cgroup);
+	cgroup_put(cgroup);
+	return rc;
+}
+#else
+static int dfr_scope_cgroup(const char *path)
+{
+	_stp_error("--only-cgroup needs a kernel with CONFIG_CGROUPS");
+	return -ENOENT;
+}
+#endif
+
+/* On failure, dfr_scope_end() takes back what there is. */
+static int dfr_scope_begin(void)
+{
+	static char name_macro[] = __stringify(DEFERRED_ONLY_NAME);
+	static char cgroup_macro[] = __stringify(DEFERRED_ONLY_CGROUP);
+	const char *name = dfr_text_setting(deferred_only_name, name_macro);
+	const char *cgroup =
+		dfr_text_setting(deferred_only_cgroup, cgroup_macro);
+	bool is_launcher = false;
+	pid_t target = 0;
+
+	if (_stp_target && dfr_find_target(&target, &is_launcher))
+		return -ESRCH;
+	dfr_scope.by_user = deferred_only_user >= 0;
+	dfr_scope.narrowed = *name || *cgroup || dfr_scope.by_user;
+	dfr_scope.everything = !target && !dfr_scope.narrowed;
+	if (!DFR_SCOPE && dfr_scope.narrowed) {
+		_stp_error(
+			"the --only options narrow what deferred_traced() accepts, and this script never calls it; start each probe with: if (!deferred_traced()) next");
+		return -EINVAL;
+	}
+	if (!DFR_SCOPE)
+		return 0;
+	/* The kernel keeps as little of a longer name. */
+	strscpy(dfr_scope.name, name, sizeof(dfr_scope.name));
+	dfr_scope.user = make_kuid(current_user_ns(), deferred_only_user);
+	return (*cgroup ? dfr_scope_cgroup(cgroup) : 0) ?:
+		       target ? dfr_family_watch(target, is_launcher) :
+				0;
+}
+
+/* After the end probes. */
+static void dfr_scope_end(void)
+{
+	if (!DFR_SCOPE)
+		return;
+	dfr_family_unwatch();
+	for (; dfr_scope.level; dfr_scope.level--)
+		kfree(dfr_scope.levels[dfr_scope.level]);
+	kfree(dfr_scope.levels);
+	dfr_scope.levels = NULL;
+}
+
+#endif

@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Whether a task is in the session's scope.  Any context, NMI included, with
+ * preemption off, which keeps a task's credentials and cgroup from being freed.
+ * It takes no lock.
+ */
+#ifndef DFR_SCOPE_SCOPE_H
+#define DFR_SCOPE_SCOPE_H
+
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+#include <linux/sched.h>
+#include <linux/uaccess.h>
+
+/* Set before the first hit. */
+static struct {
+	bool everything; /* no scope was given */
+	bool narrowed;	 /* by a name, a user or a cgroup */
+	/* A bit for each process id, or NULL without -c and -x. */
+	unsigned long *family;
+	char name[TASK_COMM_LEN];
+	bool by_user;
+	kuid_t user;
+	/* The name of the cgroup at each level, from 1 down to its own. */
+	char **levels;
+	int level;
+	/* Of the last cgroup that had those names: a restart makes a new one. */
+	u64 cgroup_id;
+} dfr_scope __read_mostly;
+
+/*
+ * A script may give any number for a task.  Unless the task is trusted, memory that
+ * cannot be read counts as zeros, so every pointer from there on is NULL.
+ */
+static __always_inline void dfr_peek(void *to, const void *from, size_t size,
+				     bool trusted)
+{
+	if (trusted)
+		__builtin_memcpy(to, from, size);
+	else if (copy_from_kernel_nofault(to, from, size))
+		__builtin_memset(to, 0, size);
+	/* One read: another CPU may be changing it. */
+	barrier();
+}
+
+#define DFR_PEEK(type, member, trusted)                               \
+	({                                                            \
+		type dfr_value;                                       \
+                                                                      \
+		dfr_peek(&dfr_value, (const void __force *)&(member), \
+			 sizeof(dfr_value), trusted);                 \
+		dfr_value;                                            \
+	})
+
+static __always_inline bool dfr_has_name(const struct task_struct *task,
+					 bool trusted)
+{
+	char name[TASK_COMM_LEN];
+
+	dfr_peek(name, task->comm, sizeof(name), trusted);
+	return name[0] == dfr_scope.name[0] &&
+	       !strncmp(name, dfr_scope.name, sizeof(name));
+}
+
+/* A thread goes by its own name and by its process's. */
+static __always_inline bool dfr_name_matches(const struct task_struct *task,
+					     bool trusted)
+{
+	const struct task_struct *leader;
+
+	if (dfr_has_name(task, trusted))
+		return true;
+	leader = DFR_PEEK(struct task_struct *, task->group_leader, trusted);
+	/* A thread that has been released may outlive its leader. */
+	return leader != task &&
+	       dfr_has_name(leader, trusted && pid_alive(task));
+}
+
+static __always_inline bool dfr_user_matches(const struct task_struct *task,
+					     bool trusted)
+{
+	const struct cred *cred =
+		DFR_PEEK(struct cred *, task->real_cred, trusted);
+
+	return cred &&
+	       uid_eq(DFR_PEEK(kuid_t, cred->uid, trusted), dfr_scope.user);
+}
+
+#ifdef CONFIG_CGROUPS
+/* In the unified hierarchy, where a group can be neither renamed nor moved. */
+static __always_inline const struct cgroup *
+dfr_cgroup_of(const struct task_struct *task, bool trusted)
+{
+	const struct css_set *set =
+		DFR_PEEK(struct css_set *, task->cgroups, trusted);
+
+	return DFR_PEEK(struct cgroup *, set->dfl_cgrp, trusted);
+}
+
+static __always_inline const struct cgroup *
+dfr_cgroup_parent(const struct cgroup *cgroup, bool trusted)
+{
+	BUILD_BUG_ON(offsetof(struct cgroup, self));
+	return DFR_PEEK(struct cgroup *, cgroup->self.parent, trusted);
+}
+
+static __always_inline const struct kernfs_node *
+dfr_cgroup_node(const struct cgroup *cgroup, bool trusted)
+{
+	return DFR_PEEK(struct kernfs_node *, cgroup->kn, trusted);
+}
+
+static __always_inline const char *dfr_cgroup_name(const struct cgroup *cgroup,
+						   bool trusted)
+{
+	return DFR_PEEK(char *, dfr_cgroup_node(cgroup, trusted)->name,
+			trusted);
+}
+
+static __always_inline bool dfr_cgroup_matches(const struct task_struct *task,
+					       bool trusted)
+{
+	const struct cgroup *cgroup = dfr_cgroup_of(task, trusted);
+	int level = DFR_PEEK(int, cgroup->level, trusted);
+	u64 id;
+
+	/* No path can name a deeper group; the bound is for a wild pointer. */
+	if (level < dfr_scope.level || level > PATH_MAX)
+		return false;
+	for (; level > dfr_scope.level; level--)
+		cgroup = dfr_cgroup_parent(cgroup, trusted);
+	id = DFR_PEEK(u64, dfr_cgroup_node(cgroup, trusted)->id, trusted);
+	if (id == READ_ONCE(dfr_scope.cgroup_id))
+		return true;
+	for (; level; level--, cgroup = dfr_cgroup_parent(cgroup, trusted)) {
+		const char *name = dfr_cgroup_name(cgroup, trusted);
+		const char *wanted = dfr_scope.levels[level];
+
+		do {
+			if (DFR_PEEK(char, *name++, trusted) != *wanted)
+				return false;
+		} while (*wanted++);
+	}
+	WRITE_ONCE(dfr_scope.cgroup_id, id);
+	return true;
+}
+
+/* The current task's, from the root.  One that is too long starts with "...". */
+static inline void dfr_cgroup_path(char *text, size_t room)
+{
+	const struct cgroup *cgroup = dfr_cgroup_of(current, true);
+	size_t at = room - 1;
+
+	for (text[at] = '\0'; cgroup->level;
+	     cgroup = dfr_cgroup_parent(cgroup, true)) {
+		const char *name = dfr_cgroup_name(cgroup, true);
+		size_t length = strlen(name);
+
+		if (length + 4 > at) {
+			at -= 3;
+			memcpy(text + at, "...", 3);
+			break;
+		}
+		at -= length;
+		memcpy(text + at, name, length);
+		text[--at] = '/';
+	}
+	if (!text[at])
+		text[--at] = '/';
+	memmove(text, text + at, room - at);
+}
+#else
+#define dfr_cgroup_matches(task, trusted) false
+#define dfr_cgroup_path(text, room) strscpy(text, "/", room)
+#endif
+
+static __always_inline bool dfr_passes_options(const struct task_struct *task,
+					       bool trusted)
+{
+	return (!dfr_scope.by_user || dfr_user_matches(task, trusted)) &&
+	       (!*dfr_scope.name || dfr_name_matches(task, trusted)) &&
+	       (!dfr_scope.level || dfr_cgroup_matches(task, trusted));
+}
+
+static noinline __maybe_unused bool dfr_current_passes_options(void)
+{
+	return dfr_passes_options(current, true);
+}
+
+/* The reader may descend from the target, as under "-x $$". */
+static __always_inline bool dfr_in_family(pid_t process)
+{
+	return (!dfr_scope.family || ((u32)process < PID_MAX_LIMIT &&
+				      test_bit(process, dfr_scope.family))) &&
+	       (process != READ_ONCE(_stp_pid) || !process);
+}
+
+static __always_inline bool dfr_current_is_traced(void)
+{
+	return dfr_scope.everything ||
+	       (dfr_in_family(current->tgid) &&
+		(!dfr_scope.narrowed || dfr_current_passes_options()));
+}
+
+/* process is the task's, which the caller has read. */
+static inline bool dfr_task_is_traced(const struct task_struct *task,
+				      pid_t process)
+{
+	return dfr_scope.everything ||
+	       (dfr_in_family(process) && dfr_passes_options(task, false));
+}
+
+#endif

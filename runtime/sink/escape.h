@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Makes any text fit on one line of a terminal, in C's notation.  Any context. */
+#ifndef DFR_SINK_ESCAPE_H
+#define DFR_SINK_ESCAPE_H
+
+/* The length of a character in UTF-8 that is neither ASCII nor a control, or 0. */
+static inline size_t dfr_wide_length(const u8 *text)
+{
+	size_t i, length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
+	u32 code = *text & 0x7f >> length;
+
+	if (*text < 0xc2 || *text > 0xf4)
+		return 0;
+	for (i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	if (code < (length == 2 ? 0xa0 :
+		    length == 3 ? 0x800 :
+				  0x10000) ||
+	    (code >= 0xd800 && code < 0xe000) || code > 0x10ffff)
+		return 0;
+	return length;
+}
+
+static __always_inline bool dfr_needs_no_quotes(u8 byte)
+{
+	return byte > ' ' && byte < 0x7f && byte != '"' && byte != '\\';
+}
+
+/* Writes up to four bytes for the next character, and moves both on. */
+static inline void dfr_escape_one(char **to, const u8 **from)
+{
+	static const char specials[] = "\n\t\"\\", letters[] = "nt\"\\";
+	size_t length = **from == ' ' ? 1 : dfr_wide_length(*from);
+	const char *special = strchr(specials, **from);
+
+	if (length) {
+		memcpy(*to, *from, length);
+		*to += length;
+		*from += length;
+	} else if (special) {
+		*to += sprintf(*to, "\\%c", letters[special - specials]);
+		++*from;
+	} else {
+		*to += sprintf(*to, "\\%03o", *(*from)++);
+	}
+}
+
+/*
+ * to is a script's string.  If may_quote, a text that is not one plain word goes in
+ * quotes.  One that nearly fills a string may have been cut by its reader already, so
+ * it is cut a little sooner here, and followed by "...".
+ */
+static inline void dfr_escape(char *to, const char *text, bool may_quote)
+{
+	const char *last = to + MAXSTRINGLEN - sizeof("\\000\"...");
+	const u8 *from = (const u8 *)text;
+	bool quoted;
+
+	while (dfr_needs_no_quotes(*from))
+		from++;
+	quoted = may_quote &&
+		 (*from || !*text || (const char *)from - text > last - to);
+	if (quoted)
+		*to++ = '"';
+	for (from = (const u8 *)text; *from && to <= last;) {
+		if (dfr_needs_no_quotes(*from))
+			*to++ = *from++;
+		else
+			dfr_escape_one(&to, &from);
+	}
+	if (quoted)
+		*to++ = '"';
+	strcpy(to, *from ? "..." : "");
+}
+
+#endif
