@@ -4,16 +4,20 @@
  *
  *   chores all		a grandchild does each chore, and prints what it did
  *   chores stranger	does some for ever, to be left out
+ *   chores awkward	uses names and words that could break a row
+ *   chores calls	makes many system calls at once
  *   chores cost CHORE	prints the median ticks that one takes
  */
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -119,6 +123,53 @@ static void in_child(int generations)
 	}
 }
 
+static void run_true(char **words)
+{
+	if (!fork())
+		_exit(execv("/bin/true", words));
+	wait(NULL);
+}
+
+static void open_long(int parts)
+{
+	char path[8000] = "/", *end = path + 1;
+
+	while (parts--)
+		end = stpcpy(end, "012345678/");
+	stpcpy(end, "END");
+	open(path, O_RDONLY);
+}
+
+static void ring(int signal)
+{
+	(void)signal;
+}
+
+static void be_awkward(void)
+{
+	static char word[100000];
+	char *words[1001] = { "true" };
+
+	prctl(PR_SET_NAME, "a\n\"\033\377\303\251");
+	open_long(400);
+	open_long(700);
+	open("/first\nsecond", O_RDONLY);
+	open("", O_RDONLY);
+	syscall(SYS_openat, AT_FDCWD, 1L, O_RDONLY);
+	mkfifo("/tmp/fifo", 0600);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ring }, NULL);
+	alarm(1);
+	open("/tmp/fifo", O_RDONLY);
+
+	run_true((char *[]){ "other-name", "one two", "three", "first\nsecond",
+			     "", NULL });
+	memset(word, 'x', sizeof(word) - 1);
+	run_true((char *[]){ "true", word, "unseen", NULL });
+	for (int i = 1; i < 1000; i++)
+		words[i] = "y";
+	run_true(words);
+}
+
 static int by_value(const void *a, const void *b)
 {
 	return (*(const long *)a > *(const long *)b) -
@@ -171,6 +222,11 @@ int main(int argc, char **argv)
 			call_one();
 			nap(NAP_NS);
 		}
+	} else if (argc == 2 && !strcmp(argv[1], "awkward")) {
+		be_awkward();
+	} else if (argc == 2 && !strcmp(argv[1], "calls")) {
+		for (int i = 0; i < 100000; i++)
+			call_one();
 	} else if (argc == 3 && !strcmp(argv[1], "cost")) {
 		measure(argv[2]);
 	}
