@@ -47,14 +47,14 @@ static bool needs_rewriting(const struct script_plan *plan)
 	const struct program *p = plan->program;
 	const struct declaration *function;
 	const struct source *script;
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
 	if (p->unit->request->binary)
 		return true;
-	each(fate, plan->fates) {
-		if (fate->deferred || fate->part->queued)
+	each(decision, plan->decisions) {
+		if (decision->deferred || decision->part->queued)
 			return true;
-		each(function, fate->part->usage.calls)
+		each(function, decision->part->usage.calls)
 			if (is_ours(function))
 				return true;
 	}
@@ -106,11 +106,11 @@ static void survey_plan(struct job *job, const struct script_plan *plan)
 {
 	struct program *p = &job->program;
 	struct list left_inline = { 0 };
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
-	each(fate, plan->fates)
-		if (!fate->deferred)
-			list_add(p->unit, &left_inline, (void *)fate->part);
+	each(decision, plan->decisions)
+		if (!decision->deferred)
+			list_add(p->unit, &left_inline, (void *)decision->part);
 	find_merge_faults(p, &left_inline, job->survey);
 	if (!needs_rewriting(plan))
 		find_endless_folds(p, job->survey);

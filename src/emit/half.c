@@ -387,7 +387,8 @@ static void run_by_kind(struct half *half, const struct op *op)
 
 	if (duty(half, op)->captured)
 		run_capture(half, op);
-	else if (op->kind == OP_CHOICE && duty(half, op->choice.test)->mirrored)
+	else if (op->kind == OP_CHOICE &&
+		 duty(half, op->choice.test)->evaluated_at_hit)
 		run_choice(half, op);
 	else if (op->kind == OP_LOOP && is_followed(split, op))
 		run_loop(half, op);

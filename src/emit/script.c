@@ -82,10 +82,11 @@ static void describe_entry(struct role *role, const struct route *route,
 }
 
 /* The manifest lists an inline half under the name of its outermost alias. */
-static void emit_deferred(struct emitter *e, const struct fate *fate)
+static void emit_deferred(struct emitter *e,
+			  const struct probe_decision *decision)
 {
-	const struct part *part = fate->part;
-	void *const *plans = fate->plans.items;
+	const struct part *part = decision->part;
+	void *const *plans = decision->plans.items;
 	struct text *text = text_new(e->unit);
 	const struct route *route;
 
@@ -100,7 +101,7 @@ static void emit_deferred(struct emitter *e, const struct fate *fate)
 		struct role role = { .name = name,
 				     .kind = tick ? "DFR_TICK" : "DFR_HALF",
 				     .place = part->probe->token,
-				     .stops = fate->stops_at_hit };
+				     .stops = decision->stops_at_hit };
 
 		describe_entry(&role, route, plans, e->unit);
 		e->ticks |= tick;
@@ -114,15 +115,15 @@ static void emit_deferred(struct emitter *e, const struct fate *fate)
 	put_text(e->script, text);
 }
 
-static void emit_part(struct emitter *e, const struct fate *fate)
+static void emit_part(struct emitter *e, const struct probe_decision *decision)
 {
-	struct declaration probe = *fate->part->probe;
+	struct declaration probe = *decision->part->probe;
 
-	if (fate->deferred) {
-		emit_deferred(e, fate);
+	if (decision->deferred) {
+		emit_deferred(e, decision);
 		return;
 	}
-	probe.points = fate->part->points;
+	probe.points = decision->part->points;
 	print_declaration(e->script, &probe);
 }
 
@@ -146,14 +147,14 @@ static GHashTable *called_from_tapsets(const struct script_plan *plan)
 	GHashTable *called = unit_pointer_table(p->unit);
 	const struct declaration *function;
 	const struct part *part;
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
 	each(part, p->tapset_parts)
 		add_all(called, &part->usage.calls);
 	/* An inline probe's aliases stay in their tapsets. */
-	each(fate, plan->fates)
-		if (!fate->deferred)
-			add_all(called, &fate->part->usage.calls);
+	each(decision, plan->decisions)
+		if (!decision->deferred)
+			add_all(called, &decision->part->usage.calls);
 	each(part, p->parts) {
 		each(function, part->usage.calls)
 			if (function->file->origin != FROM_USER)
@@ -169,12 +170,12 @@ static void emit_declaration(struct emitter *e, const struct script_plan *plan,
 	const struct declaration *function;
 	bool events =
 		e->unit->request->binary && declaration->kind == D_FUNCTION;
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
-	each(fate, plan->fates) {
-		if (!events || fate->deferred)
+	each(decision, plan->decisions) {
+		if (!events || decision->deferred)
 			continue;
-		each(function, fate->part->usage.calls)
+		each(function, decision->part->usage.calls)
 			events &= function != declaration;
 	}
 	e->script->hook = events ? print_event_in_function : NULL;
@@ -242,7 +243,7 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 	struct declaration *declaration;
 	const struct source *source;
 	struct list cloned = { 0 };
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
 	each(source, p->library.scripts) {
 		each(declaration, source->declarations) {
@@ -252,8 +253,8 @@ const struct text *emit_script(const struct script_plan *plan, GPtrArray *files)
 				emit_declaration(&e, plan, declaration);
 		}
 	}
-	each(fate, plan->fates)
-		emit_part(&e, fate);
+	each(decision, plan->decisions)
+		emit_part(&e, decision);
 	emit_cloned_if_called(&e, &cloned, called_from_tapsets(plan));
 	emit_overrides(&e);
 	put(e.script, "probe never { " P "session() }\n");

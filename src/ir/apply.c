@@ -88,10 +88,11 @@ static struct declaration *openable(const struct lowering *l,
 	return function;
 }
 
-enum urge {
-	U_WHOLE,
-	U_IF_LATE, /* open it if an argument is known only in the body */
-	U_OPEN,
+/* Whether a call gets a copy of its function, to be split with the caller. */
+enum inline_policy {
+	CALL_WHOLE,
+	CALL_IF_LATE, /* open it if an argument is known only in the body */
+	CALL_OPEN,
 };
 
 /* Opening such a function cannot set off a chain of copies. */
@@ -107,8 +108,9 @@ static bool calls_only_stock(const struct lowering *l,
 }
 
 /* A function is run whole in one half wherever that gives the same values. */
-static enum urge urge_to_open(const struct lowering *l, const struct op *call,
-			      struct declaration *function)
+static enum inline_policy inline_policy_for(const struct lowering *l,
+					    const struct op *call,
+					    struct declaration *function)
 {
 	const struct scope *scope = call->node->binding->scope;
 	bool stock = function->file->origin == FROM_STOCK;
@@ -120,35 +122,35 @@ static enum urge urge_to_open(const struct lowering *l, const struct op *call,
 	if ((effects & (E_CLONE | E_STAMPED)) ||
 	    (!stock && (effects & E_NEITHER)) ||
 	    (l->opening.exits && (effects & E_EXIT)))
-		return U_OPEN;
+		return CALL_OPEN;
 	if (l->opening.values && !stock && (effects & E_BODY_ONLY) &&
 	    !returns_nothing(l->in->library, call->node))
-		return U_OPEN;
+		return CALL_OPEN;
 	if (!reads || (effects & E_NEITHER))
-		return U_WHOLE;
+		return CALL_WHOLE;
 	/* Stacks are unwound, and addresses named, in the worker. */
 	if (!stock && ((effects & E_TEE) ||
 		       (call->apply.snapshots & (1U << SNAPSHOT_PROCESS))))
-		return U_OPEN;
+		return CALL_OPEN;
 	if (effects & (stock ? E_BODY_ONLY : E_BODY_ONLY | E_CARRIED))
-		return U_OPEN;
+		return CALL_OPEN;
 	if (l->late &&
 	    (!stock || ((effects & E_USER) && (effects & E_HIT_ONLY))))
-		return U_OPEN;
+		return CALL_OPEN;
 	if (stock)
-		return effects & E_HIT_ONLY ? U_IF_LATE : U_WHOLE;
+		return effects & E_HIT_ONLY ? CALL_IF_LATE : CALL_WHOLE;
 	/* Otherwise a chain of calls would take a round of the split each. */
 	if (l->late_arguments)
-		return U_OPEN;
+		return CALL_OPEN;
 	/* The record holds tid() and its kin once, however often they are used. */
 	if (reads == E_SNAPSHOT && calls_only_stock(l, function))
-		return U_OPEN;
+		return CALL_OPEN;
 	/* The user's formatting belongs in the worker. */
 	if ((effects & E_COSTLY) &&
 	    type_of(l->in->library, call->node, scope->body, scope->function) ==
 		    TYPE_STRING)
-		return U_OPEN;
-	return U_IF_LATE;
+		return CALL_OPEN;
+	return CALL_IF_LATE;
 }
 
 /* False if the call is left whole. */
@@ -156,17 +158,18 @@ static bool open_call(struct lowering *l, struct op *op,
 		      struct declaration *only)
 {
 	struct declaration *function = openable(l, op->node, only);
-	enum urge urge = function ? urge_to_open(l, op, function) : U_WHOLE;
+	enum inline_policy policy =
+		function ? inline_policy_for(l, op, function) : CALL_WHOLE;
 	bool late_arguments = l->late_arguments;
 
-	if (!op->node->binding->callee && urge != U_OPEN) {
-		op->apply.openable = urge == U_IF_LATE ? function : NULL;
+	if (!op->node->binding->callee && policy != CALL_OPEN) {
+		op->apply.openable = policy == CALL_IF_LATE ? function : NULL;
 		op->apply.depth = l->depth;
 		return false;
 	}
 	if (!op->node->binding->callee)
 		copy_callee(l->in, op->node, function, l->depth);
-	l->late_arguments |= urge != U_OPEN;
+	l->late_arguments |= policy != CALL_OPEN;
 	lower_callee(l, op);
 	l->late_arguments = late_arguments;
 	return true;

@@ -21,15 +21,15 @@ static const struct caveat *first_in(const struct list *caveats,
 	return NULL;
 }
 
-const struct caveat *first_caveat(const struct fate *fate,
+const struct caveat *first_caveat(const struct probe_decision *decision,
 				  enum obstacle obstacle)
 {
 	const struct plan *plan;
 
-	each(plan, fate->plans)
+	each(plan, decision->plans)
 		if (first_in(&plan->caveats, obstacle))
 			return first_in(&plan->caveats, obstacle);
-	return first_in(&fate->caveats, obstacle);
+	return first_in(&decision->caveats, obstacle);
 }
 
 /* A tick holds up no code, and stands in no relation to what the memory holds. */

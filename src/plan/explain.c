@@ -55,7 +55,7 @@ static void write_mechanism(GString *out, const struct plan *plan)
 	g_string_append_printf(out, "%s\n", plan->why_kprobe ?: "");
 }
 
-static void explain_handler(GString *out, const struct fate *fate,
+static void explain_handler(GString *out, const struct probe_decision *decision,
 			    const struct plan *plan)
 {
 	const struct route *named = named_route(plan->leaf) ?: plan->leaf;
@@ -72,11 +72,11 @@ static void explain_handler(GString *out, const struct fate *fate,
 		g_string_append_printf(
 			out, "  if it resolves to: %s\n",
 			point_to_string(unit, &plan->leaf->point));
-	if (fate->needed_by)
+	if (decision->needed_by)
 		g_string_append_printf(
 			out,
 			"  deferred to keep in step with the probe at %s\n",
-			token_place(unit, fate->needed_by->probe->token));
+			token_place(unit, decision->needed_by->probe->token));
 	write_mechanism(out, plan);
 	each(filter, plan->filters)
 		g_string_append_printf(out, "  filter: %s (%s rejects)\n",
@@ -101,12 +101,12 @@ static void explain_handler(GString *out, const struct fate *fate,
 void write_explanation(const struct script_plan *script, GString *out)
 {
 	const struct declaration *global;
-	const struct fate *fate;
+	const struct probe_decision *decision;
 	const struct plan *plan;
 
-	each(fate, script->fates)
-		each(plan, fate->plans)
-			explain_handler(out, fate, plan);
+	each(decision, script->decisions)
+		each(plan, decision->plans)
+			explain_handler(out, decision, plan);
 	each(global, script->hit_globals)
 		g_string_append_printf(
 			out, "global %s is kept at the hit, under its lock\n",
@@ -129,10 +129,12 @@ struct messages {
 	GString *out;
 };
 
-static void write_caveat(const struct messages *m, const struct fate *fate,
+static void write_caveat(const struct messages *m,
+			 const struct probe_decision *decision,
 			 const struct caveat *caveat)
 {
-	const struct fate *other = fate_of(m->script, caveat->inline_part);
+	const struct probe_decision *other =
+		decision_of(m->script, caveat->inline_part);
 	struct unit *unit = m->script->program->unit;
 
 	report(m->out, caveat->place,
@@ -144,15 +146,16 @@ static void write_caveat(const struct messages *m, const struct fate *fate,
 				       ": note: that probe stays inline: %s\n",
 				       other->reason);
 	}
-	if (fate->needed_by) {
-		write_place(m->out, fate->needed_by->probe->token);
+	if (decision->needed_by) {
+		write_place(m->out, decision->needed_by->probe->token);
 		g_string_append(
 			m->out,
 			": note: it is deferred to keep in step with this probe\n");
 	}
 }
 
-static void write_list(const struct messages *m, const struct fate *fate,
+static void write_list(const struct messages *m,
+		       const struct probe_decision *decision,
 		       const struct list *caveats)
 {
 	const struct caveat *caveat;
@@ -164,7 +167,7 @@ static void write_list(const struct messages *m, const struct fate *fate,
 						 "%p %.60s",
 						 (const void *)caveat->place,
 						 caveat->change)))
-			write_caveat(m, fate, caveat);
+			write_caveat(m, decision, caveat);
 }
 
 static void write_caveats(const struct script_plan *script,
@@ -173,15 +176,15 @@ static void write_caveats(const struct script_plan *script,
 	const struct messages m = { script, obstacle,
 				    unit_name_table(script->program->unit),
 				    out };
-	const struct fate *fate;
+	const struct probe_decision *decision;
 	const struct plan *plan;
 
-	each(fate, script->fates) {
-		if (obstacle == O_COST && !is_asked_for(fate))
+	each(decision, script->decisions) {
+		if (obstacle == O_COST && !is_asked_for(decision))
 			continue;
-		write_list(&m, fate, &fate->caveats);
-		each(plan, fate->plans)
-			write_list(&m, fate, &plan->caveats);
+		write_list(&m, decision, &decision->caveats);
+		each(plan, decision->plans)
+			write_list(&m, decision, &plan->caveats);
 	}
 }
 
@@ -204,22 +207,22 @@ void write_notes(const struct script_plan *script, GString *out)
 		[O_FIXED] = "fixed",
 	};
 	unsigned int deferred = 0;
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
-	each(fate, script->fates) {
-		const struct token *token = fate->part->probe->token;
+	each(decision, script->decisions) {
+		const struct token *token = decision->part->probe->token;
 
-		deferred += fate->deferred;
-		if (fate->deferred)
+		deferred += decision->deferred;
+		if (decision->deferred)
 			continue;
 		write_place(out, token);
 		g_string_append_printf(out, ": note: left inline (%s): ",
-				       kinds[fate->obstacle]);
-		if (fate->blame != token)
+				       kinds[decision->obstacle]);
+		if (decision->blame != token)
 			g_string_append_printf(out, "at line %u, ",
-					       fate->blame->line);
-		g_string_append_printf(out, "%s\n", fate->reason);
+					       decision->blame->line);
+		g_string_append_printf(out, "%s\n", decision->reason);
 	}
 	g_string_append_printf(out, "note: deferred %u of %u probes\n",
-			       deferred, script->fates.count);
+			       deferred, script->decisions.count);
 }

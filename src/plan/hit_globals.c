@@ -15,7 +15,7 @@
 
 struct search {
 	struct program *program;
-	const struct list *first; /* the fates with no global at the hit */
+	const struct list *first; /* the decisions with no global at the hit */
 	struct list candidates;
 };
 
@@ -48,29 +48,30 @@ static unsigned int count_changes(const struct list *caveats)
 }
 
 /* How much better its user could be served by another plan. */
-static uint64_t trouble_of(const struct program *p, const struct fate *fate)
+static uint64_t trouble_of(const struct program *p,
+			   const struct probe_decision *decision)
 {
-	uint64_t changes = count_changes(&fate->caveats);
+	uint64_t changes = count_changes(&decision->caveats);
 	const struct plan *plan;
 
-	if (!fate->deferred)
+	if (!decision->deferred)
 		return p->unit->request->defer_all &&
-		       (fate->obstacle == O_MEANING ||
-			fate->obstacle == O_COST);
-	each(plan, fate->plans)
+		       (decision->obstacle == O_MEANING ||
+			decision->obstacle == O_COST);
+	each(plan, decision->plans)
 		changes += count_changes(&plan->caveats);
-	return changes * REFUSAL +
-	       (is_asked_for(fate) && (first_caveat(fate, O_COST) ||
-				       outrun_by_tapset(p, fate->part)));
+	return changes * REFUSAL + (is_asked_for(decision) &&
+				    (first_caveat(decision, O_COST) ||
+				     outrun_by_tapset(p, decision->part)));
 }
 
 static uint64_t count_troubles(const struct script_plan *script)
 {
-	const struct fate *fate;
+	const struct probe_decision *decision;
 	uint64_t count = 0;
 
-	each(fate, script->fates)
-		count += trouble_of(script->program, fate);
+	each(decision, script->decisions)
+		count += trouble_of(script->program, decision);
 	return count;
 }
 
@@ -109,18 +110,18 @@ static void find_candidates(struct search *s, const struct script_plan *script)
 {
 	const struct caveat *caveat;
 	struct list troubled = { 0 };
-	struct fate *fate;
+	struct probe_decision *decision;
 
-	each(fate, script->fates)
-		if (trouble_of(s->program, fate))
-			list_add(s->program->unit, &troubled, fate);
-	each(fate, troubled)
-		each(caveat, fate->caveats)
+	each(decision, script->decisions)
+		if (trouble_of(s->program, decision))
+			list_add(s->program->unit, &troubled, decision);
+	each(decision, troubled)
+		each(caveat, decision->caveats)
 			add_candidate(s, caveat->global);
-	each(fate, troubled) {
-		add_candidates(s, &fate->part->usage.reads);
-		add_candidates(s, &fate->part->conditions.reads);
-		each(caveat, fate->caveats)
+	each(decision, troubled) {
+		add_candidates(s, &decision->part->usage.reads);
+		add_candidates(s, &decision->part->conditions.reads);
+		each(caveat, decision->caveats)
 			if (caveat->inline_part)
 				add_candidates(
 					s, &caveat->inline_part->usage.reads);
@@ -128,49 +129,51 @@ static void find_candidates(struct search *s, const struct script_plan *script)
 }
 
 /* The global whose move made the split refuse a part. */
-static struct declaration *misplaced(struct search *s, const struct fate *fate)
+static struct declaration *misplaced(struct search *s,
+				     const struct probe_decision *decision)
 {
 	struct library *library = &s->program->library;
 	struct usage usage = { 0 };
 
-	if (fate->refused) {
-		scan_usage(library, fate->refused,
-			   fate->refused->binding->scope->function, &usage);
+	if (decision->refused) {
+		scan_usage(library, decision->refused,
+			   decision->refused->binding->scope->function, &usage);
 		close_usage(library, &usage);
 	}
 	return first_at_hit(&usage.reads) ?:
-		       first_at_hit(&fate->part->usage.reads);
+		       first_at_hit(&decision->part->usage.reads);
 }
 
 /*
  * Plans with the globals as they now stand.  If a part can no longer be split,
- * gives NULL and that part's fate.
+ * gives NULL and that part's decision.
  */
-static struct script_plan *trial(struct search *s, struct fate **refused)
+static struct script_plan *trial(struct search *s,
+				 struct probe_decision **refused)
 {
 	struct program *p = s->program;
 	struct script_plan *script = NEW(p->unit, struct script_plan);
-	struct list fates = { 0 };
+	struct list decisions = { 0 };
 	struct declaration *global;
-	struct fate *fate;
+	struct probe_decision *decision;
 
 	forget_effects(&p->library);
-	each(fate, *s->first) {
-		bool was_deferred = fate->deferred;
+	each(decision, *s->first) {
+		bool was_deferred = decision->deferred;
 
-		if (first_at_hit(&fate->part->usage.reads))
-			fate = first_fate(p, fate->part);
-		if (was_deferred && !fate->deferred) {
-			*refused = fate;
+		if (first_at_hit(&decision->part->usage.reads))
+			decision = first_decision(p, decision->part);
+		if (was_deferred && !decision->deferred) {
+			*refused = decision;
 			return NULL;
 		}
-		list_add(p->unit, &fates, fate);
+		list_add(p->unit, &decisions, decision);
 	}
 	script->program = p;
 	each(global, s->candidates)
 		if (*at_hit(global))
 			list_add(p->unit, &script->hit_globals, global);
-	decide_fates(script, &fates);
+	decide_probes(script, &decisions);
 	return script;
 }
 
@@ -181,7 +184,7 @@ static struct script_plan *trial(struct search *s, struct fate **refused)
 static struct script_plan *settle(struct search *s, bool may_widen)
 {
 	struct script_plan *script;
-	struct fate *refused;
+	struct probe_decision *refused;
 
 	while (!(script = trial(s, &refused))) {
 		size_t before = s->candidates.count;

@@ -115,7 +115,7 @@ struct plan {
 };
 
 /* What becomes of one part of the script. */
-struct fate {
+struct probe_decision {
 	const struct part *part;
 	bool deferred;
 	struct list plans;   /* one for each of the part's leaves */
@@ -133,7 +133,7 @@ struct fate {
 
 struct script_plan {
 	struct program *program;
-	struct list fates;	 /* one for each of the user's parts */
+	struct list decisions;	 /* one for each of the user's parts */
 	struct list hit_globals; /* those that the halves keep, as declared */
 	bool requests_wait; /* procfs probes must wait for earlier hits' bodies */
 	bool only_bodies_print; /* while the session runs */
@@ -166,18 +166,18 @@ static inline const struct slot *slot_of(const struct plan *plan,
 }
 
 /* Whether the script's own .deferred is why, if only through another probe. */
-static inline bool is_asked_for(const struct fate *fate)
+static inline bool is_asked_for(const struct probe_decision *decision)
 {
-	return fate->part->wish == W_REQUESTED || fate->needed_by;
+	return decision->part->wish == W_REQUESTED || decision->needed_by;
 }
 
 /* NULL for no part, and for a tapset's. */
-static inline struct fate *fate_of(const struct script_plan *script,
-				   const struct part *part)
+static inline struct probe_decision *
+decision_of(const struct script_plan *script, const struct part *part)
 {
 	if (!part || part->probe->file->origin != FROM_USER)
 		return NULL;
-	return script->fates.items[part->number];
+	return script->decisions.items[part->number];
 }
 
 static inline bool records_task(const struct plan *plan)

@@ -26,41 +26,43 @@ void estimate_cost(struct plan *plan);
 /* caveats.c */
 void find_caveats(struct plan *plan);
 void add_caveat(struct unit *unit, struct list *caveats, struct caveat caveat);
-/* The first of the fate's own and of its plans' with that obstacle, or NULL. */
-const struct caveat *first_caveat(const struct fate *fate,
+/* The probe's first with that obstacle, in a plan or of its own; or NULL. */
+const struct caveat *first_caveat(const struct probe_decision *decision,
 				  enum obstacle obstacle);
 
-/* fates.c */
-/* A part's fate as far as the part alone decides it. */
-struct fate *first_fate(struct program *program, const struct part *part);
-/* Fills in script->fates, from the first fates and how they bear on each other. */
-void decide_fates(struct script_plan *script, const struct list *first);
+/* decisions.c */
+/* What becomes of a part, as far as the part alone decides that. */
+struct probe_decision *first_decision(struct program *program,
+				      const struct part *part);
+/* Fills in script->decisions, from the first ones and how they bear on each other. */
+void decide_probes(struct script_plan *script, const struct list *first);
 
 /* hit_globals.c.  A plan that does better with some globals at the hit, or it. */
 struct script_plan *move_globals(struct script_plan *script,
 				 const struct list *first);
 
-/* haste.c */
-void judge_haste(struct script_plan *script);
+/* scheduling.c */
+void plan_scheduling(struct script_plan *script);
 
 /* sharing.c */
 /* Whether a tapset's own probe changes a global that the part reads. */
 bool outrun_by_tapset(const struct program *program, const struct part *part);
-/* Gives each deferred fate the caveats that come from the rest of the script. */
+/* Gives each deferred probe the caveats that come from the rest of the script. */
 void check_sharing(struct script_plan *plan);
 /* Whether a hit after exit() would show, in an action or an inline probe. */
 bool end_must_be_prompt(const struct script_plan *plan);
 /* Leaves the timers inline that no body could tell from queued ones. */
 void free_timers(const struct script_plan *plan);
 
-static inline void leave_inline(struct fate *fate, enum obstacle obstacle,
+static inline void leave_inline(struct probe_decision *decision,
+				enum obstacle obstacle,
 				const struct token *blame, const char *reason)
 {
-	*fate = (struct fate){ .part = fate->part,
-			       .needed_by = fate->needed_by,
-			       .obstacle = obstacle,
-			       .blame = blame,
-			       .reason = reason };
+	*decision = (struct probe_decision){ .part = decision->part,
+					     .needed_by = decision->needed_by,
+					     .obstacle = obstacle,
+					     .blame = blame,
+					     .reason = reason };
 }
 
 #endif

@@ -12,19 +12,19 @@ const struct script_plan *plan_script(struct program *p)
 	each(part, p->parts)
 		wanted |= part->wish == W_REQUESTED;
 	each(part, p->parts) {
-		struct fate *fate;
+		struct probe_decision *decision;
 
 		/* With no body to follow, a timer needs no place in the queue. */
 		if (!wanted)
 			part->wish = W_INLINE;
-		fate = first_fate(p, part);
-		if (!fate->deferred && part->wish == W_REQUESTED)
-			fail(p->unit, fate->blame, "%s", fate->reason);
-		list_add(p->unit, &first, fate);
+		decision = first_decision(p, part);
+		if (!decision->deferred && part->wish == W_REQUESTED)
+			fail(p->unit, decision->blame, "%s", decision->reason);
+		list_add(p->unit, &first, decision);
 	}
 	script->program = p;
-	decide_fates(script, &first);
+	decide_probes(script, &first);
 	script = move_globals(script, &first);
-	judge_haste(script);
+	plan_scheduling(script);
 	return script;
 }

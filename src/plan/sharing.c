@@ -169,16 +169,17 @@ static struct witnesses find_witnesses(const struct script_plan *script,
 {
 	bool seen = end_sees_hits(script);
 	struct witnesses w = { 0 };
-	const struct fate *fate;
+	const struct probe_decision *decision;
 	const struct plan *plan;
 
-	each(fate, script->fates) {
-		if (strict && fate->part->accepts_lag)
+	each(decision, script->decisions) {
+		if (strict && decision->part->accepts_lag)
 			continue;
-		if (!w.inline_probe && !fate->deferred && !fate->part->queued &&
-		    (fate->part->families & (F_EVENT | F_FOREIGN)))
-			w.inline_probe = fate->part;
-		each(plan, fate->plans) {
+		if (!w.inline_probe && !decision->deferred &&
+		    !decision->part->queued &&
+		    (decision->part->families & (F_EVENT | F_FOREIGN)))
+			w.inline_probe = decision->part;
+		each(plan, decision->plans) {
 			w.action = w.action ?: plan->action;
 			if (seen && !w.shared_write)
 				w.shared_write = plan->shared_write;
@@ -212,15 +213,16 @@ static struct declaration *first_in(GHashTable *table,
 	return NULL;
 }
 
-static void note(const struct sharing *s, struct fate *fate,
+static void note(const struct sharing *s, struct probe_decision *decision,
 		 struct caveat caveat)
 {
-	caveat.place = caveat.place ?: fate->part->probe->token;
+	caveat.place = caveat.place ?: decision->part->probe->token;
 	caveat.obstacle = O_MEANING;
-	add_caveat(s->unit, &fate->caveats, caveat);
+	add_caveat(s->unit, &decision->caveats, caveat);
 }
 
-static void note_shared(const struct sharing *s, struct fate *fate,
+static void note_shared(const struct sharing *s,
+			struct probe_decision *decision,
 			const struct list *globals, GHashTable *others)
 {
 	GHashTable *noted = NULL;
@@ -234,7 +236,7 @@ static void note_shared(const struct sharing *s, struct fate *fate,
 		noted = noted ?: unit_pointer_table(s->unit);
 		if (!g_hash_table_add(noted, global))
 			continue;
-		note(s, fate,
+		note(s, decision,
 		     (struct caveat){
 			     .change = unit_printf(
 				     s->unit,
@@ -248,13 +250,14 @@ static void note_shared(const struct sharing *s, struct fate *fate,
 	}
 }
 
-static void note_condition(const struct sharing *s, struct fate *fate)
+static void note_condition(const struct sharing *s,
+			   struct probe_decision *decision)
 {
-	struct declaration *global =
-		first_in(s->strict_queue.writes, &fate->part->conditions.reads);
+	struct declaration *global = first_in(
+		s->strict_queue.writes, &decision->part->conditions.reads);
 
 	if (global)
-		note(s, fate,
+		note(s, decision,
 		     (struct caveat){
 			     .change = unit_printf(
 				     s->unit,
@@ -265,7 +268,8 @@ static void note_condition(const struct sharing *s, struct fate *fate)
 			     .global = global });
 }
 
-static void note_overtaking(const struct sharing *s, struct fate *fate)
+static void note_overtaking(const struct sharing *s,
+			    struct probe_decision *decision)
 {
 	/* To hold the bodies' lines back is what the recorder is for. */
 	if (s->unit->request->recorder)
@@ -273,8 +277,8 @@ static void note_overtaking(const struct sharing *s, struct fate *fate)
 	for (size_t i = 0; i < CHANNELS; i++) {
 		const struct part *other = s->strict_at_hit.uses[i];
 
-		if (other && uses_channel(fate->part, i))
-			note(s, fate,
+		if (other && uses_channel(decision->part, i))
+			note(s, decision,
 			     (struct caveat){
 				     .change = unit_printf(
 					     s->unit,
@@ -300,7 +304,8 @@ static const char *name_of_part(const struct sharing *s,
 			   place_of(s->unit, part->probe->token));
 }
 
-static void note_late_end(const struct sharing *s, struct fate *fate,
+static void note_late_end(const struct sharing *s,
+			  struct probe_decision *decision,
 			  const struct plan *plan)
 {
 	const struct witnesses *w = &s->witnesses;
@@ -309,7 +314,7 @@ static void note_late_end(const struct sharing *s, struct fate *fate,
 							     w->shared_write;
 
 	if (plan->late_exit && (early || w->inline_probe))
-		note(s, fate,
+		note(s, decision,
 		     (struct caveat){
 			     .place = blame_of(plan->late_exit),
 			     .change = unit_printf(
@@ -321,7 +326,7 @@ static void note_late_end(const struct sharing *s, struct fate *fate,
 				     "decide the exit by values from the hit, " OR_ACCEPT_LAG,
 			     .inline_part = early ? NULL : w->inline_probe });
 	if (plan->late_error && w->inline_probe && !w->action)
-		note(s, fate,
+		note(s, decision,
 		     (struct caveat){
 			     .place = blame_of(plan->late_error),
 			     .change = unit_printf(
@@ -332,7 +337,7 @@ static void note_late_end(const struct sharing *s, struct fate *fate,
 				     "leave this probe inline too, " OR_ACCEPT_LAG,
 			     .inline_part = w->inline_probe });
 	if (plan->late_fault && w->action)
-		note(s, fate,
+		note(s, decision,
 		     (struct caveat){
 			     .place = blame_of(plan->late_fault),
 			     .change = unit_printf(
@@ -343,17 +348,17 @@ static void note_late_end(const struct sharing *s, struct fate *fate,
 				     "catch the error with try, " OR_ACCEPT_LAG });
 }
 
-static void note_lag(const struct sharing *s, struct fate *fate)
+static void note_lag(const struct sharing *s, struct probe_decision *decision)
 {
-	const struct usage *usage = &fate->part->usage;
+	const struct usage *usage = &decision->part->usage;
 	const struct plan *plan;
 
-	note_shared(s, fate, &usage->reads, s->strict_at_hit.writes);
-	note_shared(s, fate, &usage->writes, s->strict_at_hit.reads);
-	note_condition(s, fate);
-	note_overtaking(s, fate);
-	each(plan, fate->plans)
-		note_late_end(s, fate, plan);
+	note_shared(s, decision, &usage->reads, s->strict_at_hit.writes);
+	note_shared(s, decision, &usage->writes, s->strict_at_hit.reads);
+	note_condition(s, decision);
+	note_overtaking(s, decision);
+	each(plan, decision->plans)
+		note_late_end(s, decision, plan);
 }
 
 static bool shares(const struct side *side, const struct part *part)
@@ -379,7 +384,7 @@ static bool can_wait(const struct sharing *s, const struct part *part)
 /* Returns whether any has to wait. */
 static bool add_requests(struct sharing *s)
 {
-	struct list hasty = { 0 };
+	struct list early = { 0 };
 	struct part *part;
 	bool wait = false;
 
@@ -387,9 +392,9 @@ static bool add_requests(struct sharing *s)
 		if (can_wait(s, part))
 			wait |= shares(&s->queue, part);
 		else
-			list_add(s->unit, &hasty, part);
+			list_add(s->unit, &early, part);
 	}
-	each(part, hasty)
+	each(part, early)
 		add_at_hit(s, part);
 	/* What the bodies before it printed may not have left the worker yet. */
 	each(part, s->requests) {
@@ -417,12 +422,12 @@ static const struct declaration *find_shared(const struct sharing *s,
 {
 	const struct declaration *global = NULL;
 	const struct part *part;
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
-	each(fate, script->fates)
+	each(decision, script->decisions)
 		global = global ?:
-				  shared_with(&s->queue, fate->part,
-					      fate->deferred);
+				  shared_with(&s->queue, decision->part,
+					      decision->deferred);
 	each(part, script->program->tapset_parts)
 		global = global ?: shared_with(&s->queue, part, false);
 	return global;
@@ -437,12 +442,12 @@ void check_sharing(struct script_plan *script)
 			     .strict_queue = new_side(unit),
 			     .strict_at_hit = new_side(unit),
 			     .witnesses = find_witnesses(script, true) };
-	struct fate *fate;
+	struct probe_decision *decision;
 
-	each(fate, script->fates) {
-		const struct part *part = fate->part;
+	each(decision, script->decisions) {
+		const struct part *part = decision->part;
 
-		if (!fate->deferred && !part->queued) {
+		if (!decision->deferred && !part->queued) {
 			add_inline_part(&s, part);
 			continue;
 		}
@@ -454,10 +459,10 @@ void check_sharing(struct script_plan *script)
 	script->has_inline = s.has_inline;
 	script->requests_wait = add_requests(&s);
 	script->shared_global = find_shared(&s, script);
-	each(fate, script->fates) {
-		fate->caveats = (struct list){ 0 };
-		if (fate->deferred && !fate->part->accepts_lag)
-			note_lag(&s, fate);
+	each(decision, script->decisions) {
+		decision->caveats = (struct list){ 0 };
+		if (decision->deferred && !decision->part->accepts_lag)
+			note_lag(&s, decision);
 	}
 }
 
@@ -474,27 +479,27 @@ void free_timers(const struct script_plan *script)
 	struct side queue = new_side(unit);
 	struct list free = { 0 };
 	unsigned int before;
-	struct fate *fate;
+	struct probe_decision *decision;
 
-	each(fate, script->fates) {
-		if (fate->deferred && fate->part->wish == W_IF_POSSIBLE)
-			list_add(unit, &free, fate);
-		else if (fate->deferred || fate->part->queued)
-			add_part(&queue, fate->part);
+	each(decision, script->decisions) {
+		if (decision->deferred && decision->part->wish == W_IF_POSSIBLE)
+			list_add(unit, &free, decision);
+		else if (decision->deferred || decision->part->queued)
+			add_part(&queue, decision->part);
 	}
 	/* One that must be queued may bind others. */
 	do {
 		before = free.count;
 		free.count = 0;
 		for (unsigned int i = 0; i < before; i++) {
-			fate = free.items[i];
-			if (needs_queue(&queue, fate->part))
-				add_part(&queue, fate->part);
+			decision = free.items[i];
+			if (needs_queue(&queue, decision->part))
+				add_part(&queue, decision->part);
 			else
-				free.items[free.count++] = fate;
+				free.items[free.count++] = decision;
 		}
 	} while (free.count != before);
-	each(fate, free)
-		leave_inline(fate, O_FIXED, fate->part->probe->token,
+	each(decision, free)
+		leave_inline(decision, O_FIXED, decision->part->probe->token,
 			     "this timer shares nothing with a body");
 }

@@ -317,7 +317,7 @@ void instantiate(struct instance *in)
 	in->scope = c.scope;
 	in->scope->body = copy_layers(&c, in->leaf);
 	prune(in, in->scope);
-	hoist_variables(in);
+	read_variables_once(in);
 }
 
 void copy_callee(struct instance *in, const struct node *call,

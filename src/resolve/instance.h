@@ -87,14 +87,14 @@ struct node *derive_node(struct instance *in, const struct node *origin,
 			 enum node_kind kind, const char *text);
 /* constants.c.  False if node is not a constant that is simple to work out. */
 bool fold_constant(const struct node *node, int64_t *value);
-void hoist_variables(struct instance *in);
+void read_variables_once(struct instance *in);
 
 /* A read, and an earlier one in its scope that is sure to have given the same. */
 struct repeat {
 	struct node *first, *again;
 };
 
-/* hoist.c.  Has a local carry each value from the first read to the others. */
+/* read_once.c.  Has a local carry each value from the first read to the others. */
 void carry_repeats(struct instance *in, const struct list *repeats);
 void prune(struct instance *in, struct scope *scope);
 

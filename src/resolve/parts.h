@@ -18,7 +18,7 @@ enum wish {
 	W_COUNT
 };
 
-/* The points of one probe statement that share a fate. */
+/* The points of one probe statement that are deferred, or not, together. */
 struct part {
 	const struct declaration *probe;
 	unsigned int number; /* its place among the user's, or the tapsets' */

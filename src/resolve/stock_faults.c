@@ -6,16 +6,16 @@
 #include "syntax/print.h"
 
 /* A point that stap itself knows, with an inline handler and no condition. */
-struct site {
+struct handler {
 	const struct part *part;
 	const char *point;
 	const char *name; /* what pn() should give */
 };
 
-struct sites {
+struct handlers {
 	struct program *p;
 	struct survey *survey;
-	GHashTable *first; /* point to its first site */
+	GHashTable *first; /* point to its first handler */
 	struct list all, wild;
 };
 
@@ -56,24 +56,25 @@ static bool asks_its_name(const struct part *part)
 	return false;
 }
 
-static bool may_coincide(const struct site *a, const struct site *b)
+static bool may_coincide(const struct handler *a, const struct handler *b)
 {
 	return !fnmatch(a->point, b->point, FNM_NOESCAPE) ||
 	       !fnmatch(b->point, a->point, FNM_NOESCAPE);
 }
 
-/* An earlier site that stap may merge this one into, or NULL. */
-static const struct site *leader_of(const struct sites *s,
-				    const struct site *site)
+/* An earlier handler that stap may merge this one into, or NULL. */
+static const struct handler *leader_of(const struct handlers *s,
+				       const struct handler *handler)
 {
 	const struct list *others =
-		strchr(site->point, '*') ? &s->all : &s->wild;
-	const struct site *other = g_hash_table_lookup(s->first, site->point);
+		strchr(handler->point, '*') ? &s->all : &s->wild;
+	const struct handler *other =
+		g_hash_table_lookup(s->first, handler->point);
 
 	if (other)
 		return other;
 	each(other, *others)
-		if (may_coincide(other, site))
+		if (may_coincide(other, handler))
 			return other;
 	return NULL;
 }
@@ -91,7 +92,7 @@ static const char *spell_point(struct unit *unit, const struct point *point)
 	return unit_copy(unit, bare, strlen(bare));
 }
 
-static void note_named(struct sites *s, const struct part *part,
+static void note_named(struct handlers *s, const struct part *part,
 		       const char *kind)
 {
 	const char *kinds = s->survey->named_kinds ?: " ";
@@ -102,30 +103,31 @@ static void note_named(struct sites *s, const struct part *part,
 			unit_printf(s->p->unit, "%s%s ", kinds, kind);
 }
 
-static void add_site(struct sites *s, const struct part *part,
-		     const struct route *leaf, bool fallback)
+static void add_handler(struct handlers *s, const struct part *part,
+			const struct route *leaf, bool fallback)
 {
 	struct unit *unit = s->p->unit;
 	const struct route *named = named_route(leaf);
-	struct site *site = NEW(unit, struct site);
-	const struct site *leader;
+	struct handler *handler = NEW(unit, struct handler);
+	const struct handler *leader;
 	const struct node *deletion;
 
-	site->part = part;
-	site->point = spell_point(unit, &leaf->point);
-	site->name = named ? point_to_string(unit, &named->point) : "";
-	leader = leader_of(s, site);
+	handler->part = part;
+	handler->point = spell_point(unit, &leaf->point);
+	handler->name = named ? point_to_string(unit, &named->point) : "";
+	leader = leader_of(s, handler);
 	if (!leader) {
-		g_hash_table_insert(s->first, (char *)site->point, site);
-		list_add(unit, &s->all, site);
-		if (strchr(site->point, '*'))
-			list_add(unit, &s->wild, site);
+		g_hash_table_insert(s->first, (char *)handler->point, handler);
+		list_add(unit, &s->all, handler);
+		if (strchr(handler->point, '*'))
+			list_add(unit, &s->wild, handler);
 		return;
 	}
 	/* An alias may fall back to a point that it has already tried. */
-	if (fallback && leader->part == part && same(leader->name, site->name))
+	if (fallback && leader->part == part &&
+	    same(leader->name, handler->name))
 		return;
-	if (!same(leader->name, site->name) && asks_its_name(part))
+	if (!same(leader->name, handler->name) && asks_its_name(part))
 		note_named(s, part, first_component(&leaf->point)->name);
 	deletion = find_node(part->probe->body, deletes_whole);
 	if (deletion)
@@ -133,7 +135,7 @@ static void add_site(struct sites *s, const struct part *part,
 }
 
 /* Only stap knows whether it will fall back to what follows a '!'. */
-static void add_routes(struct sites *s, const struct part *part,
+static void add_routes(struct handlers *s, const struct part *part,
 		       const struct list *routes, bool fallback)
 {
 	const struct route *route;
@@ -142,7 +144,7 @@ static void add_routes(struct sites *s, const struct part *part,
 		if (route->children.count && !route->point.condition)
 			add_routes(s, part, &route->children, fallback);
 		else if (!route->point.condition)
-			add_site(s, part, route, fallback);
+			add_handler(s, part, route, fallback);
 		fallback |= route->point.sufficient;
 	}
 }
@@ -151,7 +153,7 @@ void find_merge_faults(struct program *p, const struct list *parts,
 		       struct survey *survey)
 {
 	g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
-	struct sites s = { .p = p, .survey = survey, .first = first };
+	struct handlers s = { .p = p, .survey = survey, .first = first };
 	const struct part *part;
 
 	if (!p->unit->request->merges_handlers)

@@ -46,7 +46,7 @@ static bool can_filter(const struct walker *w, const struct op *test)
 	if ((holds(w, test) & (H_KEEP | H_REGION)) && !is_clean(w->split, test))
 		return false;
 	return level == CHEAP ||
-	       (level == COSTLY && w->duties[test->number].mirrored);
+	       (level == COSTLY && w->duties[test->number].evaluated_at_hit);
 }
 
 /*
@@ -62,7 +62,7 @@ static void find_filter(struct walker *w, const struct op *choice,
 	bool dead[ARM_NEITHER] = { false }, kept = true;
 	bool first = place.exposed && !w->keeps;
 
-	test->mirrored = test->wanted = true;
+	test->evaluated_at_hit = test->wanted = true;
 	for (enum arm arm = ARM_THEN; arm <= ARM_OTHERWISE; arm++) {
 		const struct op *op = arm_of(choice, arm);
 

@@ -127,7 +127,8 @@ static bool is_capture(const struct needs *n, const struct op *op)
 		return true;
 	/* In a loop, the body repeats a test rather than store it each turn. */
 	if (op->kind == OP_TEST)
-		return duty(n, op)->mirrored && !is_static_guard(op->node) &&
+		return duty(n, op)->evaluated_at_hit &&
+		       !is_static_guard(op->node) &&
 		       (!n->loops || (at->holds & H_READ));
 	if (!(at->holds & H_READ) || !is_clean(n->split, op) ||
 	    at->level != CHEAP)
@@ -164,9 +165,9 @@ static void need_capture(struct needs *n, const struct op *capture)
 	}
 }
 
-static void mirror(struct needs *n, const struct op *test)
+static void evaluate_at_hit(struct needs *n, const struct op *test)
 {
-	raise_flag(n, &duty(n, test)->mirrored);
+	raise_flag(n, &duty(n, test)->evaluated_at_hit);
 	want(n, test);
 }
 
@@ -183,9 +184,9 @@ static bool need_choice(struct needs *n, const struct op *op)
 	needed |= need(n, op->choice.otherwise);
 	needed |= need(n, op->choice.then);
 	if (needed && is_known(n, test))
-		mirror(n, test);
+		evaluate_at_hit(n, test);
 	needed |= need(n, test);
-	return needed || duty(n, test)->mirrored;
+	return needed || duty(n, test)->evaluated_at_hit;
 }
 
 static bool need_loop(struct needs *n, const struct op *loop)
@@ -204,11 +205,11 @@ static bool need_loop(struct needs *n, const struct op *loop)
 	needed |= need(n, loop->loop.body);
 	if (followable &&
 	    (needed || (placement_of(n->split, test)->holds & H_READ)))
-		mirror(n, test);
+		evaluate_at_hit(n, test);
 	needed |= need(n, test);
 	/* A test that assigns may be all that the half wants from the loop. */
 	if (followable && needed)
-		mirror(n, test);
+		evaluate_at_hit(n, test);
 	n->loops -= followable;
 	n->loop = outer;
 	needed |= need(n, loop->loop.limit);

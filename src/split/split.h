@@ -87,13 +87,13 @@ enum arm {
 };
 
 struct duty {
-	bool assigns;  /* an assignment that the half makes too */
-	bool needed;   /* the half runs something of it */
-	bool wanted;   /* and needs its value */
-	bool captured; /* its value goes to the body */
-	bool mirrored; /* a test that the half makes */
-	bool in_keep;  /* a clock that is read with the snapshots instead */
-	bool stops;    /* an exit() that ends the session at the hit */
+	bool assigns;	       /* an assignment that the half makes too */
+	bool needed;	       /* the half runs something of it */
+	bool wanted;	       /* and needs its value */
+	bool captured;	       /* its value goes to the body */
+	bool evaluated_at_hit; /* a test that the half makes */
+	bool in_keep; /* a clock that is read with the snapshots instead */
+	bool stops;   /* an exit() that ends the session at the hit */
 	bool keep_before, keep_on_fault;
 	enum arm rejects; /* of a test: where it drops the hit */
 	enum arm implied; /* of a choice: where every record's hit went */
@@ -156,7 +156,7 @@ static inline bool is_clean(const struct split *split, const struct op *op)
 static inline bool is_followed(const struct split *split, const struct op *loop)
 {
 	return !placement_of(split, loop)->unfollowed &&
-	       duty_of(split, loop->loop.test)->mirrored;
+	       duty_of(split, loop->loop.test)->evaluated_at_hit;
 }
 
 static inline const struct op *arm_of(const struct op *choice, enum arm arm)

@@ -36,30 +36,31 @@ static bool may_be_used(const struct program *p, const struct source *file)
 static bool only_bodies_print(const struct script_plan *plan)
 {
 	const struct part *part;
-	const struct fate *fate;
+	const struct probe_decision *decision;
 
 	each(part, plan->program->tapset_parts)
 		if (prints_inline(part) &&
 		    may_be_used(plan->program, part->probe->file))
 			return false;
-	each(fate, plan->fates)
-		if (!fate->deferred && prints_inline(fate->part))
+	each(decision, plan->decisions)
+		if (!decision->deferred && prints_inline(decision->part))
 			return false;
 	return true;
 }
 
 static bool is_unhurried(const struct script_plan *script)
 {
-	const struct fate *fate;
+	const struct probe_decision *decision;
 	const struct plan *plan;
 
-	each(fate, script->fates) {
-		const struct usage *usage = &fate->part->usage;
+	each(decision, script->decisions) {
+		const struct usage *usage = &decision->part->usage;
 
-		if (fate->part->conditions.reads.count ||
-		    (!fate->deferred && fate->part->families != F_SESSION))
+		if (decision->part->conditions.reads.count ||
+		    (!decision->deferred &&
+		     decision->part->families != F_SESSION))
 			return false;
-		each(plan, fate->plans)
+		each(plan, decision->plans)
 			if (plan->late_reads.count || plan->has_user_stacks ||
 			    (usage->effects & (E_BODY | E_EXIT | E_STAMPED)))
 				return false;
@@ -83,19 +84,19 @@ static bool only_adds(const struct part *part)
 /* Ticks and loss handlers keep their places, so they may do anything. */
 static bool commutes(const struct script_plan *script)
 {
-	const struct fate *fate;
+	const struct probe_decision *decision;
 	const struct route *route;
 
-	each(fate, script->fates)
-		each(route, fate->part->routes)
-			if (fate->deferred && route->families != F_TIMER &&
-			    !only_adds(fate->part))
+	each(decision, script->decisions)
+		each(route, decision->part->routes)
+			if (decision->deferred && route->families != F_TIMER &&
+			    !only_adds(decision->part))
 				return false;
 	return !script->shared_global &&
 	       !script->program->unit->request->survives_errors;
 }
 
-void judge_haste(struct script_plan *script)
+void plan_scheduling(struct script_plan *script)
 {
 	script->only_bodies_print = only_bodies_print(script);
 	script->unhurried = script->program->unit->request->binary &&

@@ -8,7 +8,7 @@
  */
 #include "resolve/instance.h"
 
-struct hoister {
+struct reader {
 	struct instance *in;
 	GHashTable *reads; /* name to list of nodes */
 	struct list names;
@@ -16,15 +16,15 @@ struct hoister {
 	bool unsafe;
 };
 
-static void note_read(struct hoister *hoister, struct node *read)
+static void note_read(struct reader *reader, struct node *read)
 {
-	struct unit *unit = hoister->in->unit;
-	struct list *reads = g_hash_table_lookup(hoister->reads, read->text);
+	struct unit *unit = reader->in->unit;
+	struct list *reads = g_hash_table_lookup(reader->reads, read->text);
 
 	if (!reads) {
 		reads = NEW(unit, struct list);
-		g_hash_table_insert(hoister->reads, (char *)read->text, reads);
-		list_add(unit, &hoister->names, reads);
+		g_hash_table_insert(reader->reads, (char *)read->text, reads);
+		list_add(unit, &reader->names, reads);
 	}
 	list_add(unit, reads, read);
 }
@@ -47,39 +47,39 @@ static bool holds_reads(const struct node *node)
 	       is_at_word(node, "@enumname");
 }
 
-static void find_reads(struct hoister *hoister, struct node *node, bool in_loop)
+static void find_reads(struct reader *reader, struct node *node, bool in_loop)
 {
 	bool branches = is_conditional(node) || node->kind == N_FOR ||
 			node->kind == N_FOREACH;
 	struct node *child;
 
 	/* stap drops dead branches, so a variable in one need not exist. */
-	hoister->unsafe |= is_at_word(node, "@defined") ||
-			   (is_conditional(node) && is_constant(kid(node, 0)));
-	hoister->unsafe |= is_at_word(node, "@at_hit") ||
-			   (effects_of_node(node) & E_TARGET_WRITE);
+	reader->unsafe |= is_at_word(node, "@defined") ||
+			  (is_conditional(node) && is_constant(kid(node, 0)));
+	reader->unsafe |= is_at_word(node, "@at_hit") ||
+			  (effects_of_node(node) & E_TARGET_WRITE);
 	if (node->kind == N_TARGET && !node->kids.count && !node->address &&
-	    !strchr(node->text + 1, '$') && !hoister->held) {
-		note_read(hoister, node);
+	    !strchr(node->text + 1, '$') && !reader->held) {
+		note_read(reader, node);
 		if (in_loop)
-			note_read(hoister, node);
+			note_read(reader, node);
 	}
-	hoister->held += holds_reads(node);
+	reader->held += holds_reads(node);
 	each_kid(child, node) {
 		/*
 		 * A process's variable can fault, so from the first branch on
 		 * it stays put.
 		 */
-		if (hoister->in->user_space && branches &&
+		if (reader->in->user_space && branches &&
 		    child_index > (node->kind == N_FOR))
-			hoister->held++;
-		find_reads(hoister, child, in_loop || node->kind == N_FOR);
+			reader->held++;
+		find_reads(reader, child, in_loop || node->kind == N_FOR);
 	}
-	hoister->held -= holds_reads(node);
+	reader->held -= holds_reads(node);
 }
 
 /* Returns the statement that sets the local which replaces the reads. */
-static struct node *hoist(struct instance *in, const struct list *reads)
+static struct node *read_at_top(struct instance *in, const struct list *reads)
 {
 	struct node *read = reads->items[0];
 	const char *name =
@@ -98,20 +98,19 @@ static struct node *hoist(struct instance *in, const struct list *reads)
 	return statement;
 }
 
-void hoist_variables(struct instance *in)
+void read_variables_once(struct instance *in)
 {
-	struct hoister hoister = { .in = in,
-				   .reads = unit_name_table(in->unit) };
+	struct reader reader = { .in = in, .reads = unit_name_table(in->unit) };
 	struct list statements = { 0 };
 	struct node *body = in->scope->body;
 	const struct list *reads;
 
-	find_reads(&hoister, body, false);
-	if (hoister.unsafe)
+	find_reads(&reader, body, false);
+	if (reader.unsafe)
 		return;
-	each(reads, hoister.names)
+	each(reads, reader.names)
 		if (reads->count > 1)
-			list_add(in->unit, &statements, hoist(in, reads));
+			list_add(in->unit, &statements, read_at_top(in, reads));
 	list_append(in->unit, &statements, &body->kids);
 	body->kids = statements;
 }
