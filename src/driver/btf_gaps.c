@@ -16,9 +16,7 @@ struct target {
 };
 
 struct search {
-	struct job *job;
-	bool keep_dwarf;
-	const char *remedy;
+	const struct gap_query *query;
 	GString *warnings;
 	GHashTable *targets;
 	GHashTable *told; /* once for each probe and kind of gap is enough */
@@ -41,7 +39,7 @@ static G_GNUC_PRINTF(4, 5) void tell(struct search *s, enum gap gap,
 	va_start(args, format);
 	g_string_append_vprintf(s->warnings, format, args);
 	va_end(args);
-	g_string_append_printf(s->warnings, "%s\n", s->remedy);
+	g_string_append_printf(s->warnings, "%s\n", s->query->remedy);
 }
 
 /* Texts that start with prefix, unless that is NULL, go without it to those. */
@@ -94,8 +92,7 @@ static struct target *target_of(struct search *s, const struct mention *mention)
 {
 	struct target *target =
 		g_hash_table_lookup(s->targets, mention->module);
-	const char *tree = s->job->btf_tree;
-	bool *kept = s->keep_dwarf ? &s->job->module_by_dwarf : NULL;
+	const char *tree = s->query->tree;
 	g_autoptr(GError) error = NULL;
 
 	if (target)
@@ -108,10 +105,9 @@ static struct target *target_of(struct search *s, const struct mention *mention)
 	if (g_str_equal(mention->module, "kernel"))
 		g_ptr_array_add(target->files,
 				g_build_filename(tree, "vmlinux", NULL));
-	else if (strstr(mention->module, ".ko"))
-		s->job->module_by_dwarf = true;
-	else if (!btf_tree_add_modules(s->job->kernels->pdata[0], tree,
-				       mention->module, kept, target->files,
+	else if (!strstr(mention->module, ".ko") &&
+		 !btf_tree_add_modules(s->query->kernel, tree, mention->module,
+				       s->query->keep_dwarf, target->files,
 				       &error))
 		tell(s, SURE_GAP, mention,
 		     "%s, so its variables and types are unknown; ",
@@ -232,7 +228,7 @@ static void check(struct search *s, const struct mention *mention)
 	check_doubts(s, target->doubts, mention);
 	if (mention->reads_variables)
 		check_doubts(s, target->argument_doubts, mention);
-	if (!options_find(&s->job->options, OPT_SKIP_BADVARS))
+	if (!s->query->skip_variables)
 		check_variables(s, target, mention);
 	if (mention->kind == M_FUNCTION)
 		tell(s, POSSIBLE_GAP, mention,
@@ -240,16 +236,15 @@ static void check(struct search *s, const struct mention *mention)
 		     mention->name);
 }
 
-enum gap btf_find_gaps(struct job *job, bool keep_dwarf, const char *remedy,
-		       GString *warnings)
+enum gap btf_find_gaps(const struct gap_query *query,
+		       const struct survey *survey, GString *warnings)
 {
 	g_autoptr(GHashTable) targets = g_hash_table_new_full(
 		g_str_hash, g_str_equal, NULL, target_free);
 	g_autoptr(GHashTable) told =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct search s = { job,     keep_dwarf, remedy, warnings,
-			    targets, told,	 NO_GAP };
-	const GArray *mentions = job->survey.mentions;
+	struct search s = { query, warnings, targets, told, NO_GAP };
+	const GArray *mentions = survey->mentions;
 
 	for (guint i = 0; mentions && i < mentions->len; i++)
 		check(&s, &g_array_index(mentions, struct mention, i));

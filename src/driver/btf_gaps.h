@@ -3,7 +3,8 @@
 #ifndef DRIVER_BTF_GAPS_H
 #define DRIVER_BTF_GAPS_H
 
-#include "job.h"
+#include "base/request.h"
+#include "kernel.h"
 
 enum gap {
 	NO_GAP,
@@ -12,8 +13,16 @@ enum gap {
 	FATAL_GAP, /* the script would go on with a wrong value */
 };
 
-/* Adds the modules that the script names to job->btf_tree.  Gives the worst. */
-enum gap btf_find_gaps(struct job *job, bool keep_dwarf, const char *remedy,
-		       GString *warnings);
+struct gap_query {
+	const struct kernel *kernel;
+	const char *tree;    /* from btf_tree_prepare() */
+	bool keep_dwarf;     /* of a module that has its own */
+	bool skip_variables; /* the user accepts that some are missing */
+	const char *remedy;
+};
+
+/* Adds the modules that the script names to the tree.  Gives the worst. */
+enum gap btf_find_gaps(const struct gap_query *query,
+		       const struct survey *survey, GString *warnings);
 
 #endif

@@ -221,7 +221,7 @@ static bool link_module(const char *from, const char *to)
 }
 
 bool btf_tree_add_modules(const struct kernel *kernel, const char *tree,
-			  const char *pattern, bool *kept_dwarf,
+			  const char *pattern, bool keep_dwarf,
 			  GPtrArray *files, GError **error)
 {
 	g_autofree char *wanted = g_strdelimit(g_strdup(pattern), "-", '_');
@@ -240,8 +240,7 @@ bool btf_tree_add_modules(const struct kernel *kernel, const char *tree,
 
 		if (fnmatch(wanted, name, 0))
 			continue;
-		if (kept_dwarf && debuginfo_is_in(path)) {
-			*kept_dwarf = true;
+		if (keep_dwarf && debuginfo_is_in(path)) {
 			all_added &=
 				link_module(path, to) || failed(&cause, to);
 		} else if (add_module(&sources, path, to, &cause)) {

@@ -15,12 +15,12 @@ const char *btf_tree_obstacle(const struct kernel *kernel);
 char *btf_tree_prepare(const struct kernel *kernel, GError **error);
 
 /*
- * Gives their types to the modules that match a pattern.  If kept_dwarf is not NULL,
- * one with DWARF of its own keeps that, and sets it.  Adds the paths of those given
+ * Gives their types to the modules that match a pattern.  With keep_dwarf, one
+ * with DWARF of its own keeps that.  Adds the paths of those given
  * to files, even after a failure.
  */
 bool btf_tree_add_modules(const struct kernel *kernel, const char *tree,
-			  const char *pattern, bool *kept_dwarf,
+			  const char *pattern, bool keep_dwarf,
 			  GPtrArray *files, GError **error);
 
 #endif

@@ -2,11 +2,11 @@
 #include "doctor.h"
 
 #include "btf_tree.h"
+#include "contract.h"
+#include "faults.h"
 #include "files.h"
 #include "paths.h"
 #include "policy.h"
-#include "repairs.h"
-#include "types.h"
 #include "vm.h"
 
 #include <stdio.h>
@@ -18,7 +18,8 @@ enum verdict {
 };
 
 struct exam {
-	const struct job *job;
+	const struct options *options;
+	const struct platform *platform;
 	const struct kernel *kernel;
 	const char *root; /* "/", or --sysroot */
 	char *config;	  /* the kernel's, after a newline; or NULL */
@@ -56,10 +57,9 @@ static void check_program(struct exam *exam, enum verdict without,
 
 static void check_runtimes(struct exam *exam)
 {
-	const char *stock = exam->job->stock.runtime;
-	g_autofree char *missing = repairs_missing_hooks(stock);
-	g_autoptr(GPtrArray) repairs =
-		repairs_needed(stock, exam->job->kernels);
+	const char *stock = exam->platform->stock->runtime;
+	g_autofree char *missing = contract_missing_hooks(stock);
+	g_autoptr(GPtrArray) repairs = faults_to_repair(exam->platform);
 	g_autofree char *ours = path_of_data("runtime");
 	bool installed = file_exists(ours, "wrap");
 
@@ -70,15 +70,15 @@ static void check_runtimes(struct exam *exam)
 	report(exam, installed ? FINE : BROKEN, "sudo make install",
 	       "our runtime: %s%s", ours, installed ? "" : " is missing");
 	for (guint i = 0; i < repairs->len; i++) {
-		const struct repair *repair = repairs->pdata[i];
+		const struct fault *repair = repairs->pdata[i];
 
-		report(exam, FINE, NULL, "repaired: %s", repair->fault);
+		report(exam, FINE, NULL, "repaired: %s", repair->text);
 	}
 }
 
 static void check_systemtap(struct exam *exam)
 {
-	const struct stock *stock = &exam->job->stock;
+	const struct stock *stock = exam->platform->stock;
 	g_autofree char *staprun = NULL;
 
 	if (!stock->stap) {
@@ -106,21 +106,22 @@ static void check_headers(struct exam *exam)
 	       found ? "" : "none in ", kernel->build);
 }
 
-static void check_types(struct exam *exam)
+static void check_types(struct exam *exam, const struct types *types)
 {
-	const struct job *job = exam->job;
-	g_autofree char *remedy = types_remedy(job);
+	const struct options *options = exam->options;
+	g_autofree char *remedy = types_remedy(options, exam->kernel);
 	g_autoptr(GError) error = NULL;
 	g_autofree char *tree =
-		job->by_btf ? btf_tree_prepare(exam->kernel, &error) : NULL;
+		types->by_btf ? btf_tree_prepare(exam->kernel, &error) : NULL;
 
-	if (job->vmlinux)
-		report(exam, FINE, NULL, "kernel debuginfo: %s", job->vmlinux);
-	else if (job->options.ours.vm && !job->options.ours.types)
+	if (types->vmlinux)
+		report(exam, FINE, NULL, "kernel debuginfo: %s",
+		       types->vmlinux);
+	else if (options->ours.vm && !options->ours.types)
 		report(exam, FINE, NULL,
 		       "kernel debuginfo: fetched when a script needs more than BTF");
 	else if (tree)
-		report(exam, job->options.ours.types ? FINE : LIMITED, remedy,
+		report(exam, options->ours.types ? FINE : LIMITED, remedy,
 		       "kernel debuginfo: BTF, which has arguments and types, but no locals, statements or inlined copies");
 	else
 		report(exam, LIMITED, remedy,
@@ -187,7 +188,7 @@ static void check_lockdown(struct exam *exam)
 		report(exam, BROKEN,
 		       "take kernel.modules_disabled out of /etc/sysctl.d, and reboot",
 		       "lockdown: the loading of modules is switched off");
-	else if (options_find(&exam->job->options, OPT_SIGN))
+	else if (options_find(exam->options, OPT_SIGN))
 		report(exam, FINE, NULL,
 		       "lockdown: stap will sign each module");
 	else if (file_has(exam, lockdown, "[integrity]") ||
@@ -242,20 +243,22 @@ static void check_guest(struct exam *exam)
 	check_program(exam, BROKEN, "depmod", "kmod", "indexer of drivers");
 }
 
-bool doctor_examine(const struct job *job)
+bool doctor_examine(const struct options *options,
+		    const struct platform *platform, const struct types *types)
 {
-	const char *sysroot = options_value(&job->options, OPT_SYSROOT);
-	const struct kernel *kernel = job->kernels->pdata[0];
+	const char *sysroot = options_value(options, OPT_SYSROOT);
+	const struct kernel *kernel = platform->kernel;
 	g_autofree char *text = file_text(kernel->build, ".config");
 	g_autofree char *config = text ? g_strconcat("\n", text, NULL) : NULL;
-	struct exam exam = { job, kernel, sysroot ? sysroot : "/", config, 0 };
-	bool guest = job->options.ours.vm;
+	struct exam exam = { options, platform, kernel, sysroot ? sysroot : "/",
+			     config,  0 };
+	bool guest = options->ours.vm;
 
 	check_systemtap(&exam);
 	check_program(&exam, BROKEN, "gcc", "gcc", "compiler");
 	check_program(&exam, BROKEN, "make", "make", "build tool");
 	check_headers(&exam);
-	check_types(&exam);
+	check_types(&exam, types);
 	if (config)
 		check_config(&exam);
 	if (guest) {

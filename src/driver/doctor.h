@@ -3,9 +3,11 @@
 #ifndef DRIVER_DOCTOR_H
 #define DRIVER_DOCTOR_H
 
-#include "job.h"
+#include "platform.h"
+#include "types.h"
 
 /* Prints a line for each check.  Gives false if something must be mended. */
-bool doctor_examine(const struct job *job);
+bool doctor_examine(const struct options *options,
+		    const struct platform *platform, const struct types *types);
 
 #endif

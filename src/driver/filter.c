@@ -13,7 +13,6 @@ struct filter {
 	bool dropping; /* the last message went, so its sequel goes too */
 	bool dropped_any, warned;
 	bool vetoed;
-	bool stale_tapset, stale_devname;
 };
 
 struct filter *filter_new(const struct filter_rules *rules)
@@ -123,19 +122,13 @@ static bool is_sequel(const GString *line)
 	       g_str_has_prefix(line->str, "Rerun with -v");
 }
 
-static void explain_stale_tapset(struct filter *filter, const GString *line)
+static void explain_failure(const struct filter *filter)
 {
-	filter->stale_tapset |= matches(
-		"unable to find member .*/share/systemtap/tapset/", line);
-	filter->stale_devname |= matches(
-		"unable to find member .*/tapset/linux/(dev|ioblock)\\.stp",
-		line);
-	if (filter->stale_tapset && g_str_has_prefix(line->str, "Pass 2: "))
-		complain(
-			"SystemTap's own tapset does not fit this kernel, with or without .deferred; avoid the variable or function that needs that member, or use a newer SystemTap%s",
-			filter->stale_devname ?
-				"; for devname, write kernel_string($bio->bi_bdev->bd_disk->disk_name)" :
-				"");
+	const char *cause =
+		filter->rules.explain(filter->rules.transcript->str);
+
+	if (cause)
+		complain("%s", cause);
 }
 
 static void take_plain_line(struct filter *filter, GString *line)
@@ -144,7 +137,8 @@ static void take_plain_line(struct filter *filter, GString *line)
 		      is_empty_tally(filter, line);
 
 	filter->dropping = hidden;
-	explain_stale_tapset(filter, line);
+	if (g_str_has_prefix(line->str, "Pass 2: "))
+		explain_failure(filter);
 	if (filter->rules.advice &&
 	    g_str_has_prefix(line->str, "Pass 2: analysis failed"))
 		remark("%s", filter->rules.advice);

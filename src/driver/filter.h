@@ -11,7 +11,9 @@ struct filter_rules {
 	bool fatal_warnings;	   /* -W, which stap was not given */
 	bool hide_run;		   /* stap's pass 5 is not the real run */
 	const char *advice;	   /* for when pass 2 fails, or NULL */
-	GString *transcript;	   /* gets what is shown before pass 5 */
+	/* Gives the cause of that failure from the messages so far, or NULL. */
+	const char *(*explain)(const char *messages);
+	GString *transcript; /* gets what is shown before pass 5 */
 };
 
 struct filter;

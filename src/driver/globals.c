@@ -38,15 +38,16 @@ static bool is_among(GPtrArray *names, const char *name)
 }
 
 /* One that the stock runtime declares, or embedded C. */
-static bool is_foreign_parameter(const struct job *job, const char *name)
+static bool is_foreign_parameter(const struct stock *stock,
+				 const struct script *script, const char *name)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 
-	add_parameters_under(names, job->stock.runtime);
-	for (const char *const *dir = job->request.tapset_dirs; *dir; dir++)
+	add_parameters_under(names, stock->runtime);
+	for (const char *const *dir = script->request.tapset_dirs; *dir; dir++)
 		add_parameters_under(names, *dir);
-	for (size_t i = 0; i < job->request.script_count; i++)
-		add_parameters(names, job->request.scripts[i].text);
+	for (size_t i = 0; i < script->request.script_count; i++)
+		add_parameters(names, script->request.scripts[i].text);
 	return is_among(names, name);
 }
 
@@ -57,7 +58,8 @@ static void list(GString *text, const char *lead, const GPtrArray *names)
 				       (const char *)names->pdata[i]);
 }
 
-static bool check_name(const struct job *job, const char *given)
+static bool check_name(const struct options *options, const struct stock *stock,
+		       const struct script *script, const char *given)
 {
 	g_autoptr(GPtrArray) ours = g_ptr_array_new_with_free_func(g_free);
 	g_autofree char *runtime = path_of_data("runtime");
@@ -65,28 +67,29 @@ static bool check_name(const struct job *job, const char *given)
 	/* The kernel takes either. */
 	g_autofree char *name = g_strdelimit(g_strdup(given), "-", '_');
 
-	if (is_among(job->survey.scalars, name))
+	if (is_among(script->survey.scalars, name))
 		return true;
-	if (job_is_rewritten(job))
+	if (script_is_rewritten(script))
 		add_parameters_under(ours, runtime);
-	if (is_among(ours, name) || is_foreign_parameter(job, name))
+	if (is_among(ours, name) || is_foreign_parameter(stock, script, name))
 		return true;
-	list(known, "its settings are ", job->survey.settings);
+	list(known, "its settings are ", script->survey.settings);
 	if (!known->len)
 		g_string_append(known, "it has none");
 	if (g_str_has_prefix(name, "deferred"))
 		list(known, "; those of deferred probes are ", ours);
 	return complain("-G: the %s has no setting '%s'; %s",
-			job->options.ours.tool ? "tool" : "script", given,
+			options->ours.tool ? "tool" : "script", given,
 			known->str);
 }
 
-bool globals_check(const struct job *job)
+bool globals_check(const struct options *options, const struct stock *stock,
+		   const struct script *script)
 {
-	const GPtrArray *given = job->options.given;
+	const GPtrArray *given = options->given;
 
 	/* Of a script that cannot be read, stap has more to say. */
-	if (!job->survey.scalars || options_list_only(&job->options))
+	if (!script->survey.scalars || options_list_only(options))
 		return true;
 	for (guint i = 0; i < given->len; i++) {
 		const struct stap_option *option = given->pdata[i];
@@ -96,7 +99,7 @@ bool globals_check(const struct job *job)
 		if (option->id != 'G' || option->from_rc)
 			continue;
 		name = g_strndup(option->value, strcspn(option->value, "="));
-		if (!check_name(job, name))
+		if (!check_name(options, stock, script, name))
 			return false;
 	}
 	return true;

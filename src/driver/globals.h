@@ -3,9 +3,9 @@
 #ifndef DRIVER_GLOBALS_H
 #define DRIVER_GLOBALS_H
 
-#include "job.h"
+#include "script.h"
 
-/* The script has been surveyed. */
-bool globals_check(const struct job *job);
+bool globals_check(const struct options *options, const struct stock *stock,
+		   const struct script *script);
 
 #endif

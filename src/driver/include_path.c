@@ -26,18 +26,19 @@ static void add_xdg_dirs(GStrvBuilder *dirs)
 	}
 }
 
-char **include_path_dirs(const struct job *job)
+char **include_path_dirs(const struct options *options,
+			 const struct stock *stock)
 {
 	g_autoptr(GStrvBuilder) dirs = g_strv_builder_new();
 	g_autofree char *built_in =
-		g_build_filename(job->stock.data_dir, "tapset", NULL);
+		g_build_filename(stock->data_dir, "tapset", NULL);
 	g_autofree char *ours = path_of_data("tapsets");
 	const char *chosen = g_getenv("SYSTEMTAP_TAPSET");
 
 	g_strv_builder_add(dirs, chosen ? chosen : built_in);
 	add_xdg_dirs(dirs);
-	for (guint i = 0; i < job->options.given->len; i++) {
-		const struct stap_option *option = job->options.given->pdata[i];
+	for (guint i = 0; i < options->given->len; i++) {
+		const struct stap_option *option = options->given->pdata[i];
 
 		if (option->id == 'I')
 			g_strv_builder_add(dirs, option->value);
@@ -47,39 +48,43 @@ char **include_path_dirs(const struct job *job)
 }
 
 /* Messages about a copy are to name the original. */
-static void rename_copy(struct job *job, const char *name)
+static void rename_copy(struct command *command, const struct script *script,
+			const struct workspace *workspace, const char *name)
 {
-	for (const char *const *dir = job->request.tapset_dirs; *dir; dir++) {
+	for (const char *const *dir = script->request.tapset_dirs; *dir;
+	     dir++) {
 		if (!file_exists(*dir, name))
 			continue;
-		g_hash_table_insert(job->renames,
-				    g_build_filename(job->workspace.alias,
+		g_hash_table_insert(command->renames,
+				    g_build_filename(workspace->alias,
 						     GENERATED, name, NULL),
 				    g_build_filename(*dir, name, NULL));
 		return;
 	}
 }
 
-static bool write_generated(struct job *job)
+static bool write_generated(struct command *command,
+			    const struct script *script,
+			    const struct workspace *workspace)
 {
-	const GPtrArray *files = job->translation->tapsets;
+	const GPtrArray *files = script->translation->tapsets;
 
 	for (guint i = 0; files && i < files->len; i++) {
 		const struct generated_file *file = files->pdata[i];
 		g_autofree char *name =
 			g_build_filename(GENERATED, file->name, NULL);
 
-		if (!workspace_write(&job->workspace, name, file->text))
+		if (!workspace_write(workspace, name, file->text))
 			return false;
-		rename_copy(job, file->name);
+		rename_copy(command, script, workspace, file->name);
 	}
 	return true;
 }
 
-static bool add_link(const struct job *job, const char *name, const char *to)
+static bool add_link(const struct workspace *workspace, const char *name,
+		     const char *to)
 {
-	g_autofree char *path =
-		g_build_filename(job->workspace.path, name, NULL);
+	g_autofree char *path = g_build_filename(workspace->path, name, NULL);
 	g_autofree char *folder = g_path_get_dirname(path);
 	g_autofree char *target = g_canonicalize_filename(to, NULL);
 
@@ -90,7 +95,10 @@ static bool add_link(const struct job *job, const char *name, const char *to)
 }
 
 /* Only the first folder may use language that --compatible turns off. */
-static bool link_stock_files(struct job *job, const char *stock)
+static bool link_stock_files(struct command *command,
+			     const struct script *script,
+			     const struct workspace *workspace,
+			     const char *stock)
 {
 	g_autoptr(GPtrArray) paths = tree_list(stock);
 
@@ -101,15 +109,17 @@ static bool link_stock_files(struct job *job, const char *stock)
 
 		if (g_str_has_suffix(path, "/"))
 			continue;
-		if (!add_link(job, name, target))
+		if (!add_link(workspace, name, target))
 			return false;
-		rename_copy(job, path);
+		rename_copy(command, script, workspace, path);
 	}
 	return true;
 }
 
 /* With -I it would fall behind the XDG folders and those of the rc file. */
-static bool put_stock_second(struct job *job, const char *stock)
+static bool put_stock_second(struct command *command,
+			     const struct workspace *workspace,
+			     const char *stock)
 {
 	g_autofree char *root = NULL;
 	g_autofree char *list = NULL;
@@ -117,28 +127,30 @@ static bool put_stock_second(struct job *job, const char *stock)
 	if (g_str_has_suffix(stock, XDG_SUFFIX) && !strchr(stock, ':')) {
 		root = g_strndup(stock, strlen(stock) - strlen(XDG_SUFFIX));
 	} else {
-		if (!add_link(job, "stock" XDG_SUFFIX, stock))
+		if (!add_link(workspace, "stock" XDG_SUFFIX, stock))
 			return false;
-		root = g_build_filename(job->workspace.alias, "stock", NULL);
-		g_hash_table_insert(job->renames,
+		root = g_build_filename(workspace->alias, "stock", NULL);
+		g_hash_table_insert(command->renames,
 				    g_strconcat(root, XDG_SUFFIX, NULL),
 				    g_strdup(stock));
 	}
 	list = g_strjoin(":", root, g_getenv("XDG_DATA_DIRS"), NULL);
-	job->env = g_environ_setenv(job->env, "XDG_DATA_DIRS", list, true);
+	command_setenv(command, "XDG_DATA_DIRS", list);
 	return true;
 }
 
-bool include_path_install(struct job *job)
+bool include_path_install(struct command *command, const struct script *script,
+			  const struct workspace *workspace)
 {
-	const char *stock = job->request.tapset_dirs[0];
+	const char *stock = script->request.tapset_dirs[0];
 	g_autofree char *ours = path_of_data("tapsets");
 	g_autofree char *first =
-		g_build_filename(job->workspace.alias, GENERATED, NULL);
+		g_build_filename(workspace->alias, GENERATED, NULL);
 
-	job->env = g_environ_setenv(job->env, "SYSTEMTAP_TAPSET", first, true);
-	options_add(&job->options, 'I', "-I", ours);
-	return write_generated(job) && put_stock_second(job, stock) &&
-	       (!options_find(&job->options, OPT_COMPATIBLE) ||
-		link_stock_files(job, stock));
+	command_setenv(command, "SYSTEMTAP_TAPSET", first);
+	options_add(&command->options, 'I', "-I", ours);
+	return write_generated(command, script, workspace) &&
+	       put_stock_second(command, workspace, stock) &&
+	       (!options_find(&command->options, OPT_COMPATIBLE) ||
+		link_stock_files(command, script, workspace, stock));
 }

@@ -7,12 +7,16 @@
 #ifndef DRIVER_INCLUDE_PATH_H
 #define DRIVER_INCLUDE_PATH_H
 
-#include "job.h"
+#include "command.h"
+#include "script.h"
+#include "workspace.h"
 
 /* Gives the folders that the translator is to read, in stap's order. */
-char **include_path_dirs(const struct job *job);
+char **include_path_dirs(const struct options *options,
+			 const struct stock *stock);
 
 /* Writes the generated tapsets, and has stap search them and ours. */
-bool include_path_install(struct job *job);
+bool include_path_install(struct command *command, const struct script *script,
+			  const struct workspace *workspace);
 
 #endif

@@ -135,6 +135,14 @@ char *kernel_header(const struct kernel *kernel, const char *name)
 	return text ? text : file_text(kernel->source, path->str);
 }
 
+bool kernel_has_old_housekeeping(const struct kernel *kernel)
+{
+	g_autofree char *text =
+		kernel_header(kernel, "include/linux/sched/isolation.h");
+
+	return text && !strstr(text, "HK_TYPE_");
+}
+
 GHashTable *kernel_list_modules(const struct kernel *kernel)
 {
 	GHashTable *modules =

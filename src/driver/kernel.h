@@ -25,6 +25,9 @@ GPtrArray *kernel_candidates(const struct options *options);
 /* Gives the text of a header, or NULL.  ARCH in NAME is the arch's folder. */
 char *kernel_header(const struct kernel *kernel, const char *name);
 
+/* Whether the masks of housekeeping CPUs have their names from before Linux 5.18. */
+bool kernel_has_old_housekeeping(const struct kernel *kernel);
+
 /* From each module's name to its file, as modprobe would choose it. */
 GHashTable *kernel_list_modules(const struct kernel *kernel);
 

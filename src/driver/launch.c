@@ -3,17 +3,16 @@
 
 #include "child.h"
 #include "complain.h"
+#include "contract.h"
 #include "faults.h"
 #include "files.h"
 #include "memo.h"
 #include "overlay.h"
 #include "paths.h"
 #include "policy.h"
-#include "repairs.h"
 #include "store.h"
 #include "trace_headers.h"
 #include "trial.h"
-#include "types.h"
 #include "vm.h"
 
 #include <errno.h>
@@ -21,72 +20,82 @@
 #include <stdio.h>
 #include <unistd.h>
 
+struct launch {
+	struct command *command;
+	struct options *options; /* the command's */
+	const struct platform *platform;
+	const struct script *script;
+	struct workspace *workspace;
+	const char *staprun;
+	char *trace_mark;
+};
+
 /* Without a per-user folder stap has no cache to miss, so any path will do. */
-static char *find_overlay(struct job *job, const char *ours)
+static char *find_overlay(struct launch *l, const char *ours)
 {
 	g_autofree char *parent = store_open();
-	char *overlay = overlay_prepare(parent, job->stock.runtime, ours);
+	char *overlay =
+		overlay_prepare(parent, l->platform->stock->runtime, ours);
 
-	if (overlay || !workspace_open(&job->workspace))
+	if (overlay || !workspace_open(l->workspace))
 		return overlay;
-	overlay =
-		overlay_prepare(job->workspace.path, job->stock.runtime, ours);
+	overlay = overlay_prepare(l->workspace->path,
+				  l->platform->stock->runtime, ours);
 	if (!overlay)
 		complain("cannot link to the runtime %s from %s or from %s: %s",
-			 job->stock.runtime, parent, job->workspace.path,
-			 g_strerror(errno));
+			 l->platform->stock->runtime, parent,
+			 l->workspace->path, g_strerror(errno));
 	return overlay;
 }
 
-static bool add_runtime(struct job *job)
+static bool add_runtime(struct launch *l)
 {
-	g_autoptr(GPtrArray) repairs =
-		repairs_needed(job->stock.runtime, job->kernels);
+	g_autoptr(GPtrArray) repairs = faults_to_repair(l->platform);
 	g_autofree char *ours = path_of_data("runtime");
 	g_autofree char *overlay = NULL;
 	g_autofree char *hash = NULL;
 
-	if (!repairs->len && !job_is_rewritten(job))
+	if (!repairs->len && !script_is_rewritten(l->script))
 		return true;
 	if (!file_exists(ours, "wrap"))
 		return complain(
 			"our runtime is not in %s; reinstall stap-deferred",
 			ours);
-	overlay = find_overlay(job, ours);
+	overlay = find_overlay(l, ours);
 	if (!overlay)
 		return false;
-	options_add(&job->options, 'R', "-R", overlay);
+	options_add(l->options, 'R', "-R", overlay);
 	for (guint i = 0; i < repairs->len; i++) {
-		const struct repair *repair = repairs->pdata[i];
+		const struct fault *repair = repairs->pdata[i];
 
-		g_strv_builder_add(job->extra, repair->option);
+		command_add(l->command, repair->option);
 	}
-	if (repairs_has_no_flush(job->stock.runtime))
-		g_strv_builder_add(job->extra, "-DDEFERRED_HAS_NO_FLUSH=1");
-	hash = overlay_hash_macro(ours, !job_is_rewritten(job));
-	g_strv_builder_add(job->extra, hash);
+	if (contract_has_no_flush(l->platform->stock->runtime))
+		command_add(l->command, "-DDEFERRED_HAS_NO_FLUSH=1");
+	hash = overlay_hash_macro(ours, !script_is_rewritten(l->script));
+	command_add(l->command, hash);
 	return true;
 }
 
-static void mark_inputs(struct job *job)
+static void mark_inputs(struct launch *l)
 {
-	g_autofree char *mark = options_make_module(&job->options) ?
-					memo_mark_inputs(job) :
-					NULL;
+	g_autofree char *mark =
+		options_make_module(l->options) ?
+			memo_mark_inputs(l->command, l->script) :
+			NULL;
 
 	if (mark)
-		g_strv_builder_add(job->extra, mark);
+		command_add(l->command, mark);
 }
 
 /* stap's stderr will be our pipe, so it cannot decide this for itself. */
-static void keep_colours(struct job *job)
+static void keep_colours(struct launch *l)
 {
-	const struct stap_option *colour =
-		options_find(&job->options, OPT_COLOR);
+	const struct stap_option *colour = options_find(l->options, OPT_COLOR);
 
 	if ((!colour || !g_strcmp0(colour->value, "auto")) &&
 	    isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb"))
-		g_strv_builder_add(job->extra, "--color=always");
+		command_add(l->command, "--color=always");
 }
 
 /*
@@ -94,37 +103,31 @@ static void keep_colours(struct job *job)
  * each statement up in its file, and one searches struct context for C++ classes.
  * Unlike -B, the environment is in no key of stap's caches.
  */
-static void hasten_compiler(struct job *job)
+static void hasten_compiler(struct launch *l)
 {
 	g_autofree char *flags =
 		g_strjoin(" ", "-Wno-misleading-indentation",
 			  "$(if $(CONFIG_CC_IS_GCC),-fno-devirtualize)",
-			  g_environ_getenv(job->env, "KCFLAGS"), NULL);
+			  g_environ_getenv(l->command->env, "KCFLAGS"), NULL);
 
-	job->env = g_environ_setenv(job->env, "KCFLAGS", flags, true);
-}
-
-static char **stap_command(struct job *job)
-{
-	g_auto(GStrv) extra = job_extra(job);
-
-	return options_command(&job->options, job->stock.stap, extra);
+	command_setenv(l->command, "KCFLAGS", flags);
 }
 
 /* A local or a global variable, say, shows only when stap looks for it. */
-static bool btf_is_enough(struct job *job)
+static bool btf_is_enough(struct launch *l)
 {
 	g_autofree char *messages = NULL;
 
-	return trial_analyse(job, false, &messages) ||
+	return trial_analyse(l->command, l->platform->stock, l->script->scripts,
+			     false, &messages) ||
 	       !strstr(messages, "Pass 2: analysis failed");
 }
 
-static char *advise_on_btf(const struct job *job)
+static char *advise_on_btf(const struct launch *l, const struct types *types)
 {
-	g_autofree char *remedy = types_remedy(job);
+	g_autofree char *remedy = types_remedy(l->options, l->platform->kernel);
 
-	if (!job->btf_tree || !survey_has(&job->survey, M_TYPES))
+	if (!types->btf_tree || !survey_has(&l->script->survey, M_TYPES))
 		return NULL;
 	return g_strdup_printf(
 		"the kernel's types came from BTF, which has no variables but arguments, and no inlined or rewritten functions; for those, %s",
@@ -139,17 +142,18 @@ static bool makes_module(const struct options *options)
 	       !g_strcmp0(options_value(options, 'p'), "4");
 }
 
-static int run_stap(struct job *job, const char *staprun, GString *transcript)
+static int run_stap(struct launch *l, const struct types *types,
+		    GString *transcript)
 {
-	bool for_guest =
-		job->options.ours.vm && options_reach_run(&job->options);
-	g_autofree char *advice = advise_on_btf(job);
+	bool for_guest = l->options->ours.vm && options_reach_run(l->options);
+	g_autofree char *advice = advise_on_btf(l, types);
 	struct filter_rules rules = {
-		.renames = job->renames,
-		.fatal_warnings = job_is_rewritten(job) &&
-				  options_find(&job->options, 'W'),
+		.renames = l->command->renames,
+		.fatal_warnings = script_is_rewritten(l->script) &&
+				  options_find(l->options, 'W'),
 		.hide_run = for_guest,
 		.advice = advice,
+		.explain = faults_explain,
 		.transcript = transcript,
 	};
 	struct shim shim = { 0 };
@@ -159,28 +163,30 @@ static int run_stap(struct job *job, const char *staprun, GString *transcript)
 	int status;
 
 	if (for_guest)
-		vm_force_run(&job->options);
-	if (job->btf_tree && job_is_rewritten(job))
-		g_strv_builder_add(job->extra, "-DDFR_BTF=1");
-	if (job_is_rewritten(job))
-		hasten_compiler(job);
-	if (!shim_install(&shim, &job->workspace, for_guest ? NULL : staprun,
-			  &job->env))
+		vm_force_run(l->options);
+	if (types->btf_tree && script_is_rewritten(l->script))
+		command_add(l->command, "-DDFR_BTF=1");
+	if (script_is_rewritten(l->script))
+		hasten_compiler(l);
+	if (!shim_install(&shim, l->workspace, for_guest ? NULL : l->staprun,
+			  &l->command->env))
 		return STATUS_FAILED;
-	if (job_is_rewritten(job))
-		remap = remap_new(job->translation, job->request.output_name,
-				  job->request.scripts[0].name);
+	if (script_is_rewritten(l->script))
+		remap = remap_new(l->script->translation,
+				  l->script->request.output_name,
+				  l->script->request.scripts[0].name);
 	rules.remap = remap;
 	/* stap warns of each body whose probe point this kernel lacks. */
 	if (rules.fatal_warnings)
-		options_drop(&job->options, 'W');
-	g_hash_table_insert(job->renames, g_strdup(shim.path),
-			    g_strdup(staprun));
+		options_drop(l->options, 'W');
+	g_hash_table_insert(l->command->renames, g_strdup(shim.path),
+			    g_strdup(l->staprun));
 	filter = filter_new(&rules);
-	keep_colours(job);
-	argv = stap_command(job);
-	status = child_run_filtered(argv, job->env, &job->workspace.watcher,
-				    filter, &shim, makes_module(&job->options));
+	keep_colours(l);
+	argv = command_words(l->command, l->platform->stock->stap, NULL);
+	status = child_run_filtered(argv, l->command->env,
+				    &l->workspace->watcher, filter, &shim,
+				    makes_module(l->options));
 	filter_free(filter);
 	if (remap)
 		remap_free(remap);
@@ -189,25 +195,25 @@ static int run_stap(struct job *job, const char *staprun, GString *transcript)
 }
 
 /* -p4 prints the module's path, and we need it too. */
-static int run_stap_for_path(struct job *job, const char *staprun,
+static int run_stap_for_path(struct launch *l, const struct types *types,
 			     GString *transcript, char **printed)
 {
-	int file = openat(job->workspace.fd, "printed",
+	int file = openat(l->workspace->fd, "printed",
 			  O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 	int real = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	int status;
 
 	dup2(file, STDOUT_FILENO);
-	status = run_stap(job, staprun, transcript);
+	status = run_stap(l, types, transcript);
 	dup2(real, STDOUT_FILENO);
 	close(real);
 	close(file);
-	*printed = file_text(job->workspace.path, "printed");
+	*printed = file_text(l->workspace->path, "printed");
 	fputs(*printed ?: "", stdout);
 	return status;
 }
 
-static int compile_and_run(struct job *job, const char *staprun,
+static int compile_and_run(struct launch *l, const struct types *types,
 			   const struct memo *memo)
 {
 	g_autoptr(GString) transcript = g_string_new(NULL);
@@ -215,90 +221,121 @@ static int compile_and_run(struct job *job, const char *staprun,
 	g_auto(GStrv) arguments = NULL;
 	int status;
 
-	if (!g_strcmp0(options_value(&job->options, 'p'), "4"))
-		status = run_stap_for_path(job, staprun, transcript, &printed);
+	if (!g_strcmp0(options_value(l->options, 'p'), "4"))
+		status = run_stap_for_path(l, types, transcript, &printed);
 	else
-		status = run_stap(job, staprun, transcript);
-	arguments = shim_saved_arguments(&job->workspace);
+		status = run_stap(l, types, transcript);
+	arguments = shim_saved_arguments(l->workspace);
 	if (arguments || !status) {
-		trace_headers_settle(job);
-		memo_save(memo, job, transcript->str, arguments, printed);
+		trace_headers_settle(l->trace_mark);
+		memo_save(memo, l->command, transcript->str, arguments,
+			  printed);
 	}
-	if (status || !arguments || !job->options.ours.vm)
+	if (status || !arguments || !l->options->ours.vm)
 		return status;
-	return vm_run(&job->options, &job->workspace, staprun, arguments);
+	return vm_run(l->options, l->workspace, l->staprun, arguments);
 }
 
 /* Does what stap did, from pass 4's last step on. */
-static int run_again(struct job *job, const char *staprun,
-		     const struct memo *memo)
+static int run_again(struct launch *l, const struct memo *memo)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_autofree char *program = g_find_program_in_path(staprun);
+	g_autofree char *program = g_find_program_in_path(l->staprun);
 	g_auto(GStrv) argv = NULL;
 
-	trace_headers_settle(job);
+	trace_headers_settle(l->trace_mark);
 	fputs(memo->messages, stderr);
-	if (!options_reach_run(&job->options))
+	if (!options_reach_run(l->options))
 		return puts(memo->module) < 0 ? STATUS_FAILED : 0;
-	if (job->options.ours.vm)
-		return vm_run(&job->options, &job->workspace, staprun,
+	if (l->options->ours.vm)
+		return vm_run(l->options, l->workspace, l->staprun,
 			      memo->arguments);
-	g_strv_builder_add(builder, program ?: staprun);
+	g_strv_builder_add(builder, program ?: l->staprun);
 	g_strv_builder_addv(builder, (const char **)memo->arguments);
 	argv = g_strv_builder_end(builder);
-	if (!child_run(argv, environ, &job->workspace.watcher))
+	if (!child_run(argv, environ, &l->workspace->watcher))
 		return 0;
 	fputs("Pass 5: run failed.  [man error::pass5]\n", stderr);
 	return STATUS_FAILED;
 }
 
-static int run_watched(struct job *job, const char *staprun)
+/* DWARF may lead stap along other routes than BTF did. */
+static int run_with_dwarf(struct launch *l, const struct types *btf)
 {
-	struct memo memo = { 0 };
-	int status = STATUS_FAILED;
+	g_autoptr(types_t) types =
+		types_fetch(btf, l->command, l->platform->kernel);
+	const struct run run = { l->command, l->platform, l->script };
+	const struct memo none = { 0 };
 
-	if (memo_find(&memo, job)) {
-		status = run_again(job, staprun, &memo);
-	} else if (!types_can_fetch(job) || btf_is_enough(job)) {
-		status = compile_and_run(job, staprun, &memo);
-	} else if (types_fetch(job)) {
-		g_clear_pointer(&memo.path, g_free);
-		status = compile_and_run(job, staprun, &memo);
-	}
+	return types && faults_allow(&run) ? compile_and_run(l, types, &none) :
+					     STATUS_FAILED;
+}
+
+static int run_watched(struct launch *l, const struct types *types)
+{
+	struct memo memo =
+		memo_find(l->command, l->platform, l->script, types->vmlinux);
+	int status;
+
+	if (memo.module)
+		status = run_again(l, &memo);
+	else if (!types_can_fetch(types, l->options, &l->script->survey) ||
+		 btf_is_enough(l))
+		status = compile_and_run(l, types, &memo);
+	else
+		status = run_with_dwarf(l, types);
 	memo_clear(&memo);
 	return status;
 }
 
 /* Whether we must stay, to see to stap's messages or to staprun. */
-static bool needs_watching(const struct job *job)
+static bool needs_watching(const struct launch *l, const struct types *types)
 {
-	return job_is_rewritten(job) ||
-	       (job->options.ours.vm && options_reach_run(&job->options)) ||
-	       (job->btf_tree && survey_has(&job->survey, M_TYPES));
+	return script_is_rewritten(l->script) ||
+	       (l->options->ours.vm && options_reach_run(l->options)) ||
+	       (types->btf_tree && survey_has(&l->script->survey, M_TYPES));
 }
 
-int launch(struct job *job)
+static bool prepare(struct launch *l, const struct types *types)
 {
-	g_autofree char *staprun = stock_staprun(&job->stock);
-	g_auto(GStrv) argv = NULL;
+	const struct run run = { l->command, l->platform, l->script };
 
-	if (job_is_rewritten(job) || job->options.ours.vm)
-		policy_spare_server(&job->options, &job->env);
-	if (!needs_watching(job))
-		workspace_close(&job->workspace);
-	else if (!workspace_open(&job->workspace))
-		return STATUS_FAILED;
-	if (policy_allows_repairs(&job->options)) {
-		if (!add_runtime(job))
-			return STATUS_FAILED;
-		mark_inputs(job);
-		trace_headers_narrow(job);
+	if (script_is_rewritten(l->script) || l->options->ours.vm)
+		policy_spare_server(l->options, &l->command->env);
+	if (!needs_watching(l, types))
+		workspace_close(l->workspace);
+	else if (!workspace_open(l->workspace))
+		return false;
+	if (policy_allows_repairs(l->options)) {
+		if (!add_runtime(l))
+			return false;
+		mark_inputs(l);
+		l->trace_mark =
+			trace_headers_narrow(l->command, l->platform,
+					     &l->script->survey, l->workspace);
 	}
-	if (!faults_handle(job))
-		return STATUS_FAILED;
-	if (job->workspace.path)
-		return run_watched(job, staprun);
-	argv = stap_command(job);
-	return child_replace_us(argv, job->env);
+	faults_note(&run);
+	return faults_mend(l->command, l->platform) && faults_allow(&run);
+}
+
+int launch(struct command *command, const struct platform *platform,
+	   const struct script *script, const struct types *types,
+	   struct workspace *workspace)
+{
+	g_autofree char *staprun = stock_staprun(platform->stock);
+	struct launch l = { command,   &command->options, platform, script,
+			    workspace, staprun,		  NULL };
+	g_auto(GStrv) argv = NULL;
+	int status;
+
+	if (!prepare(&l, types)) {
+		status = STATUS_FAILED;
+	} else if (workspace->path) {
+		status = run_watched(&l, types);
+	} else {
+		argv = command_words(command, platform->stock->stap, NULL);
+		status = child_replace_us(argv, command->env);
+	}
+	g_free(l.trace_mark);
+	return status;
 }

@@ -3,9 +3,14 @@
 #ifndef DRIVER_LAUNCH_H
 #define DRIVER_LAUNCH_H
 
-#include "job.h"
+#include "platform.h"
+#include "script.h"
+#include "types.h"
+#include "workspace.h"
 
 /* Gives a wait() status, unless nothing is left to do and stap replaces us. */
-int launch(struct job *job);
+int launch(struct command *command, const struct platform *platform,
+	   const struct script *script, const struct types *types,
+	   struct workspace *workspace);
 
 #endif

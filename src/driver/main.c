@@ -30,13 +30,11 @@ static void settle_process(void)
 			open("/dev/null", O_RDWR);
 }
 
-static bool aim_at_kernel(struct job *job)
+static GPtrArray *aim_at_kernel(struct command *command)
 {
-	if (job->options.ours.vm)
-		job->kernels = vm_prepare(&job->options, &job->env);
-	else
-		job->kernels = kernel_candidates(&job->options);
-	return job->kernels;
+	if (command->options.ours.vm)
+		return vm_prepare(&command->options, &command->env);
+	return kernel_candidates(&command->options);
 }
 
 /* Without a script, stap has the last word, unless we need one ourselves. */
@@ -54,83 +52,111 @@ static bool can_do_without_script(const struct options *options)
 			options->ours.explain ? "--deferred-explain" : "--vm");
 }
 
-static int run_script(struct job *job)
+static int explain(const struct script *script)
 {
-	bool have_script =
-		scripts_read(&job->scripts, &job->options, &job->stock);
+	const GString *text = script->translation->explain;
+
+	fputs(text->len ? text->str : "no probe is deferred\n", stdout);
+	return 0;
+}
+
+static int hand_over(struct command *command, const struct platform *platform,
+		     const struct script *script, struct workspace *workspace)
+{
+	g_autoptr(types_t) types = NULL;
 	bool installed;
 
-	rewrite_listing(&job->options);
-	if ((!have_script && !can_do_without_script(&job->options)) ||
-	    !aim_at_kernel(job) || (have_script && !rewrite_translate(job)))
+	if (!globals_check(&command->options, platform->stock, script))
 		return STATUS_FAILED;
-	if (job->options.ours.explain) {
-		const GString *text = job->translation->explain;
+	types = types_prepare(command, platform->kernel, &script->survey);
+	if (!types)
+		return STATUS_FAILED;
+	installed =
+		script_is_rewritten(script) ?
+			rewrite_install(command, platform, script, workspace) :
+			scripts_give_back(script->scripts, &command->options);
+	return installed ? launch(command, platform, script, types, workspace) :
+			   STATUS_FAILED;
+}
 
-		fputs(text->len ? text->str : "no probe is deferred\n", stdout);
-		return 0;
-	}
-	rewrite_survey(job);
-	if (!globals_check(job) || !types_choose(job) || !types_prepare(job))
+static int run_script(struct command *command, const struct stock *stock,
+		      struct scripts *scripts, struct workspace *workspace)
+{
+	struct options *options = &command->options;
+	bool have_script = scripts_read(scripts, options, stock);
+	g_autoptr(GPtrArray) kernels = NULL;
+	g_autoptr(script_t) script = NULL;
+	struct platform platform;
+
+	rewrite_listing(options);
+	if (!have_script && !can_do_without_script(options))
 		return STATUS_FAILED;
-	installed = job_is_rewritten(job) ?
-			    rewrite_install(job) :
-			    scripts_give_back(&job->scripts, &job->options);
-	return installed ? launch(job) : STATUS_FAILED;
+	kernels = aim_at_kernel(command);
+	if (!kernels)
+		return STATUS_FAILED;
+	platform = (struct platform){ stock, kernels, kernels->pdata[0] };
+	script = have_script ?
+			 rewrite_translate(scripts, options, &platform,
+					   workspace) :
+			 rewrite_survey_listing(scripts, options, &platform);
+	if (!script)
+		return STATUS_FAILED;
+	return options->ours.explain ?
+		       explain(script) :
+		       hand_over(command, &platform, script, workspace);
+}
+
+static bool examine(struct command *command, const struct stock *stock)
+{
+	g_autoptr(GPtrArray) kernels = aim_at_kernel(command);
+	g_autoptr(types_t) types = NULL;
+	struct platform platform;
+
+	if (!kernels)
+		return false;
+	platform = (struct platform){ stock, kernels, kernels->pdata[0] };
+	types = types_choose(command, platform.kernel);
+	return types && doctor_examine(&command->options, &platform, types);
 }
 
 /* Gives a status as wait() does. */
-static int run(struct job *job)
+static int run(struct command *command, struct stock *stock)
 {
-	struct options *options = &job->options;
-	bool found = stock_find(&job->stock, options);
+	struct options *options = &command->options;
+	bool found = stock_find(stock, options);
+	struct workspace workspace = { 0 };
+	struct scripts scripts = { 0 };
+	int status;
 
 	if (options_find(options, 'h'))
-		return help_show(&job->stock);
+		return help_show(stock);
 	if (options_find(options, 'V'))
-		return help_show_version(&job->stock, options->argv[0]);
+		return help_show_version(stock, options->argv[0]);
 	if (options->ours.tools)
 		return tools_list() ? 0 : STATUS_FAILED;
 	if (options->ours.tool && !tools_choose(options))
 		return STATUS_FAILED;
 	if (options->ours.doctor)
-		return aim_at_kernel(job) && types_choose(job) &&
-				       doctor_examine(job) ?
-			       0 :
-			       STATUS_FAILED;
+		return examine(command, stock) ? 0 : STATUS_FAILED;
 	if (!found) {
 		stock_complain_missing();
 		return STATUS_FAILED;
 	}
 	if (options->malformed) {
-		g_auto(GStrv) argv =
-			options_command(options, job->stock.stap, NULL);
+		g_auto(GStrv) argv = command_words(command, stock->stap, NULL);
 
-		return child_replace_us(argv, job->env);
+		return child_replace_us(argv, command->env);
 	}
-	return run_script(job);
-}
-
-static void job_clear(struct job *job)
-{
-	workspace_close(&job->workspace);
-	rewrite_clear(job);
-	scripts_clear(&job->scripts);
-	if (job->kernels)
-		g_ptr_array_unref(job->kernels);
-	stock_clear(&job->stock);
-	options_clear(&job->options);
-	g_strv_builder_unref(job->extra);
-	g_free(job->vmlinux);
-	g_free(job->btf_tree);
-	g_free(job->trace_mark);
-	g_strfreev(job->env);
-	g_hash_table_unref(job->renames);
+	status = run_script(command, stock, &scripts, &workspace);
+	workspace_close(&workspace);
+	scripts_clear(&scripts);
+	return status;
 }
 
 int main(int argc, char **argv)
 {
-	struct job job = { .survey.open_ended = true };
+	struct command command = { 0 };
+	struct stock stock = { 0 };
 	int status = STATUS_FAILED;
 
 	if (argc < 1 || stock_is_asking())
@@ -138,13 +164,10 @@ int main(int argc, char **argv)
 	if (shim_is_wanted(argv[0]))
 		return shim_main(argv);
 	settle_process();
-	job.extra = g_strv_builder_new();
-	job.env = g_get_environ();
-	job.renames =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	if (options_parse(&job.options, argc, argv))
-		status = run(&job);
-	job_clear(&job);
+	if (command_parse(&command, argc, argv))
+		status = run(&command, &stock);
+	stock_clear(&stock);
+	command_clear(&command);
 	if (fflush(stdout) || ferror(stdout)) {
 		complain("cannot write to the standard output");
 		return EXIT_FAILURE;

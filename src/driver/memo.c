@@ -39,9 +39,10 @@ static void digest_files(GChecksum *key, const GPtrArray *paths)
 		digest_file(key, paths->pdata[i]);
 }
 
-static bool digest_programs(GChecksum *key, const struct job *job)
+static bool digest_programs(GChecksum *key, const struct command *command,
+			    const struct script *script)
 {
-	struct programs programs = programs_find(job);
+	struct programs programs = programs_find(command, &script->survey);
 	bool known = !programs.open_ended &&
 		     !(programs.files->len && debuginfo_has_server());
 
@@ -52,11 +53,11 @@ static bool digest_programs(GChecksum *key, const struct job *job)
 }
 
 /* Only the compiler knows what such a header includes in its turn. */
-static bool includes_own_header(const struct job *job)
+static bool includes_own_header(const struct script *script)
 {
-	for (size_t i = 0; i < job->request.script_count; i++)
+	for (size_t i = 0; i < script->request.script_count; i++)
 		if (g_regex_match_simple("#\\s*include\\s*[\"<]/",
-					 job->request.scripts[i].text,
+					 script->request.scripts[i].text,
 					 G_REGEX_RAW, 0))
 			return true;
 	return false;
@@ -74,17 +75,18 @@ static bool digest_installed_debuginfo(GChecksum *key)
 	return any;
 }
 
-char *memo_mark_inputs(const struct job *job)
+char *memo_mark_inputs(const struct command *command,
+		       const struct script *script)
 {
 	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
-	struct programs programs = programs_find(job);
+	struct programs programs = programs_find(command, &script->survey);
 	bool any = programs.debug_files->len;
 
 	digest_files(key, programs.debug_files);
 	if (programs.with_libraries)
 		any |= digest_installed_debuginfo(key);
 	programs_clear(&programs);
-	if (includes_own_header(job)) {
+	if (includes_own_header(script)) {
 		g_autofree char *unique = g_uuid_string_random();
 
 		digest_text(key, unique);
@@ -115,12 +117,11 @@ static bool digest_options(GChecksum *key, const struct options *options)
 }
 
 /* A module that is not installed cannot change, unless depmod runs. */
-static bool digest_module(GChecksum *key, const struct job *job,
-			  const char *name)
+static bool digest_module(GChecksum *key, const struct kernel *kernel,
+			  char **env, const char *name)
 {
 	g_autoptr(GPtrArray) debug_files =
 		g_ptr_array_new_with_free_func(g_free);
-	const struct kernel *kernel = job->kernels->pdata[0];
 	g_autofree char *index =
 		g_build_filename(kernel->modules, "modules.dep", NULL);
 	g_autoptr(GHashTable) modules = kernel_list_modules(kernel);
@@ -129,17 +130,18 @@ static bool digest_module(GChecksum *key, const struct job *job,
 	digest_file(key, index);
 	if (path) {
 		digest_file(key, path);
-		debuginfo_list_files(path, job->env, debug_files);
+		debuginfo_list_files(path, env, debug_files);
 		digest_files(key, debug_files);
 	}
 	return g_regex_match_simple("^\\w+$", name, 0, 0) &&
 	       (path || file_exists(index, NULL));
 }
 
-static bool digest_mentions(GChecksum *key, const struct job *job)
+static bool digest_mentions(GChecksum *key, const struct kernel *kernel,
+			    char **env, const struct script *script)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	const GArray *mentions = job->survey.mentions;
+	const GArray *mentions = script->survey.mentions;
 
 	g_hash_table_add(seen, "kernel");
 	for (guint i = 0; i < mentions->len; i++) {
@@ -148,17 +150,17 @@ static bool digest_mentions(GChecksum *key, const struct job *job)
 
 		if (mention->kind == M_TYPES &&
 		    g_hash_table_add(seen, (char *)mention->module) &&
-		    !digest_module(key, job, mention->module))
+		    !digest_module(key, kernel, env, mention->module))
 			return false;
 	}
 	return true;
 }
 
-static void digest_kernel(GChecksum *key, const struct job *job)
+static void digest_kernel(GChecksum *key, const struct kernel *kernel,
+			  const char *vmlinux)
 {
 	static const char *const names[] = { ".", ".config", ".version",
 					     "Module.symvers", "System.map" };
-	const struct kernel *kernel = job->kernels->pdata[0];
 	struct utsname host;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -167,13 +169,14 @@ static void digest_kernel(GChecksum *key, const struct job *job)
 
 		digest_file(key, path);
 	}
-	digest_file(key, job->vmlinux ?: "");
+	digest_file(key, vmlinux ?: "");
 	uname(&host);
 	digest_text(key, host.release);
 	digest_text(key, host.version);
 }
 
-static void digest_tools(GChecksum *key, const struct job *job)
+static void digest_tools(GChecksum *key, const struct platform *platform,
+			 const struct script *script)
 {
 	g_autofree char *compiler = g_find_program_in_path("gcc");
 	g_autofree char *runtime = path_of_data("runtime");
@@ -181,10 +184,10 @@ static void digest_tools(GChecksum *key, const struct job *job)
 
 	digest_file(key, self);
 	digest_tree(key, runtime);
-	digest_file(key, job->stock.stap);
-	digest_tree(key, job->stock.runtime);
+	digest_file(key, platform->stock->stap);
+	digest_tree(key, platform->stock->runtime);
 	digest_file(key, compiler ?: "");
-	for (const char *const *dir = job->request.tapset_dirs; *dir; dir++)
+	for (const char *const *dir = script->request.tapset_dirs; *dir; dir++)
 		digest_tree(key, *dir);
 }
 
@@ -202,23 +205,24 @@ static void digest_surroundings(GChecksum *key, char *const *env)
 			digest_text(key, *env);
 }
 
-static char *name_memo(const struct job *job)
+static char *name_memo(const struct command *command,
+		       const struct platform *platform,
+		       const struct script *script, const char *vmlinux)
 {
 	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
-	const struct options *options = &job->options;
+	const struct options *options = &command->options;
 
-	if (job->survey.open_ended || options_list_only(options) ||
-	    (!options_reach_run(options) &&
-	     g_strcmp0(options_value(options, 'p'), "4")) ||
-	    includes_own_header(job) || !store_is_private() ||
-	    !digest_options(key, options) || !digest_programs(key, job) ||
-	    !digest_mentions(key, job))
+	if (script->survey.open_ended || options_list_only(options) ||
+	    !options_make_module(options) || includes_own_header(script) ||
+	    !store_is_private() || !digest_options(key, options) ||
+	    !digest_programs(key, command, script) ||
+	    !digest_mentions(key, platform->kernel, command->env, script))
 		return NULL;
-	for (size_t i = 0; i < job->request.script_count; i++)
-		digest_text(key, job->request.scripts[i].text);
-	digest_kernel(key, job);
-	digest_tools(key, job);
-	digest_surroundings(key, job->env);
+	for (size_t i = 0; i < script->request.script_count; i++)
+		digest_text(key, script->request.scripts[i].text);
+	digest_kernel(key, platform->kernel, vmlinux);
+	digest_tools(key, platform, script);
+	digest_surroundings(key, command->env);
 	return store_entry(KIND, key);
 }
 
@@ -229,28 +233,33 @@ static gint64 size_of(const char *path)
 	return stat(path, &status) ? -1 : status.st_size;
 }
 
-bool memo_find(struct memo *memo, const struct job *job)
+struct memo memo_find(const struct command *command,
+		      const struct platform *platform,
+		      const struct script *script, const char *vmlinux)
 {
+	struct memo memo = { .path = name_memo(command, platform, script,
+					       vmlinux) };
 	g_autoptr(GVariant) fields = NULL;
 	size_t length;
 	gint64 size;
 	char *bytes;
 
-	memo->path = name_memo(job);
-	if (!memo->path ||
-	    !g_file_get_contents(memo->path, &bytes, &length, NULL))
-		return false;
+	if (!memo.path ||
+	    !g_file_get_contents(memo.path, &bytes, &length, NULL))
+		return memo;
 	fields = g_variant_new_from_data(G_VARIANT_TYPE("(ayxayaay)"), bytes,
 					 length, false, g_free, bytes);
-	g_variant_get(fields, LAYOUT, &memo->module, &size, &memo->messages,
-		      &memo->arguments);
+	g_variant_get(fields, LAYOUT, &memo.module, &size, &memo.messages,
+		      &memo.arguments);
 	/* stap removes the modules that have gone unused for longest. */
-	return size > 0 && size_of(memo->module) == size &&
-	       !utimensat(AT_FDCWD, memo->module, NULL, 0);
+	if (size <= 0 || size_of(memo.module) != size ||
+	    utimensat(AT_FDCWD, memo.module, NULL, 0))
+		g_clear_pointer(&memo.module, g_free);
+	return memo;
 }
 
 /* stap_HASH.ko is in the folder that has the first two digits of HASH. */
-static char *find_in_cache(const struct job *job, const char *module)
+static char *find_in_cache(const struct command *command, const char *module)
 {
 	g_autofree char *name = g_path_get_basename(module);
 	g_autofree char *usual = path_in_user_dir(".");
@@ -258,21 +267,21 @@ static char *find_in_cache(const struct job *job, const char *module)
 
 	if (!g_str_has_prefix(name, "stap_"))
 		return NULL;
-	path = g_strdup_printf("%s/cache/%.2s/%s",
-			       g_environ_getenv(job->env, "SYSTEMTAP_DIR") ?:
-				       usual,
-			       name + strlen("stap_"), name);
+	path = g_strdup_printf(
+		"%s/cache/%.2s/%s",
+		g_environ_getenv(command->env, "SYSTEMTAP_DIR") ?: usual,
+		name + strlen("stap_"), name);
 	return file_resolve(path);
 }
 
-void memo_save(const struct memo *memo, const struct job *job,
+void memo_save(const struct memo *memo, const struct command *command,
 	       const char *messages, char **arguments, const char *printed)
 {
 	g_auto(GStrv) words =
 		arguments ? g_strdupv(arguments) : g_new0(char *, 1);
 	g_autofree char *named = g_strchomp(g_strdup(printed ?: ""));
 	char **word = shim_module_among(words);
-	g_autofree char *module = find_in_cache(job, word ? *word : named);
+	g_autofree char *module = find_in_cache(command, word ? *word : named);
 	g_autoptr(GVariant) fields = NULL;
 	int lock;
 

@@ -7,7 +7,9 @@
 #ifndef DRIVER_MEMO_H
 #define DRIVER_MEMO_H
 
-#include "job.h"
+#include "command.h"
+#include "platform.h"
+#include "script.h"
 
 struct memo {
 	char *path; /* NULL if this command can have none */
@@ -20,13 +22,16 @@ struct memo {
  * A -D option that tells stap's own cache of the inputs that it does not follow:
  * debuginfo in files of its own, and the user's headers.  NULL if there are none.
  */
-char *memo_mark_inputs(const struct job *job);
+char *memo_mark_inputs(const struct command *command,
+		       const struct script *script);
 
-/* All of stap's options are set.  False if there is no such memo yet. */
-bool memo_find(struct memo *memo, const struct job *job);
+/* All of stap's options are set.  VMLINUX may be NULL.  A new memo has no module. */
+struct memo memo_find(const struct command *command,
+		      const struct platform *platform,
+		      const struct script *script, const char *vmlinux);
 
 /* Takes the module from the arguments, or else from what -p4 printed. */
-void memo_save(const struct memo *memo, const struct job *job,
+void memo_save(const struct memo *memo, const struct command *command,
 	       const char *messages, char **arguments, const char *printed);
 
 void memo_clear(struct memo *memo);

@@ -3,7 +3,8 @@
 #ifndef DRIVER_PROGRAMS_H
 #define DRIVER_PROGRAMS_H
 
-#include "job.h"
+#include "base/request.h"
+#include "command.h"
 
 struct programs {
 	GPtrArray *files;	/* their paths */
@@ -13,7 +14,8 @@ struct programs {
 };
 
 /* Those that the script names, and those of -c, -x and -d. */
-struct programs programs_find(const struct job *job);
+struct programs programs_find(const struct command *command,
+			      const struct survey *survey);
 void programs_clear(struct programs *programs);
 
 #endif

@@ -2,10 +2,10 @@
 #include "rewrite.h"
 
 #include "complain.h"
+#include "contract.h"
 #include "include_path.h"
 #include "paths.h"
 #include "policy.h"
-#include "repairs.h"
 #include "scope.h"
 
 #include <stdio.h>
@@ -41,31 +41,35 @@ static bool stacks_fit_strings(const struct options *options)
 	       (frames + 1) * sizeof("0xffffffffffffffff") <= length;
 }
 
-static void fill_request(struct job *job)
+static struct translate_request make_request(const struct scripts *scripts,
+					     const struct options *options,
+					     const struct platform *platform)
 {
-	const struct options *options = &job->options;
-	const struct kernel *kernel = job->kernels->pdata[0];
+	const struct kernel *kernel = platform->kernel;
 	const char *compatible = options_value(options, OPT_COMPATIBLE);
 
-	job->request = (struct translate_request){
-		.scripts = &g_array_index(job->scripts.texts,
-					  struct script_text, 0),
-		.script_count = job->scripts.texts->len,
-		.args = (const char *const *)scripts_arguments(&job->scripts,
+	return (struct translate_request){
+		.scripts =
+			&g_array_index(scripts->texts, struct script_text, 0),
+		.script_count = scripts->texts->len,
+		.args = (const char *const *)scripts_arguments(scripts,
 							       options),
-		.tapset_dirs = (const char *const *)include_path_dirs(job),
+		.tapset_dirs = (const char *const *)include_path_dirs(
+			options, platform->stock),
 		.kernel_release = kernel->release,
 		.kernel_config =
 			g_build_filename(kernel->build, ".config", NULL),
 		.arch = kernel->arch,
-		.stap_version = compatible ? compatible : job->stock.version,
+		.stap_version =
+			compatible ? compatible : platform->stock->version,
 		.guru = options_find(options, 'g'),
 		.unoptimized = options_find(options, 'u'),
 		.skips_prologues = options_find(options, 'P') ||
 				   options_find(options, OPT_PROLOGUES),
 		.stacks_fit_strings = stacks_fit_strings(options),
-		.merges_handlers = strverscmp(job->stock.version, "5.6") >= 0 &&
-				   !options_find(options, 'u'),
+		.merges_handlers =
+			strverscmp(platform->stock->version, "5.6") >= 0 &&
+			!options_find(options, 'u'),
 		.defer_all = options->ours.defer_all,
 		.survives_errors = options_find(options, OPT_SUPPRESS_ERRORS) ||
 				   defines(options, "MAXERRORS="),
@@ -75,24 +79,32 @@ static void fill_request(struct job *job)
 	};
 }
 
-/* The module logs its script's base name, so that much is kept. */
-static char *output_name(const struct job *job)
+static struct script *script_new(const struct scripts *scripts)
 {
-	g_autofree char *name =
-		g_path_get_basename(job->request.scripts[0].name);
+	struct script *script = g_new0(struct script, 1);
 
-	if (!g_str_has_suffix(name, ".stp"))
-		return g_build_filename(job->workspace.alias, "script.stp",
-					NULL);
-	g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-.", '_');
-	return g_build_filename(job->workspace.alias, name, NULL);
+	script->scripts = scripts;
+	script->survey.open_ended = true;
+	return script;
 }
 
-static bool show_messages(const struct job *job)
+/* The module logs its script's base name, so that much is kept. */
+static char *output_name(const struct script *script,
+			 const struct workspace *workspace)
 {
-	const struct translation *translation = job->translation;
-	bool warns =
-		translation->warnings->len && !options_find(&job->options, 'w');
+	g_autofree char *name =
+		g_path_get_basename(script->request.scripts[0].name);
+
+	if (!g_str_has_suffix(name, ".stp"))
+		return g_build_filename(workspace->alias, "script.stp", NULL);
+	g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-.", '_');
+	return g_build_filename(workspace->alias, name, NULL);
+}
+
+static bool show_messages(const struct translation *translation,
+			  const struct options *options)
+{
+	bool warns = translation->warnings->len && !options_find(options, 'w');
 
 	fputs(translation->notes->str, stderr);
 	if (warns)
@@ -100,7 +112,7 @@ static bool show_messages(const struct job *job)
 	fputs(translation->errors->str, stderr);
 	if (translation->status == TRANSLATE_FAILED)
 		return false;
-	if (warns && options_find(&job->options, 'W'))
+	if (warns && options_find(options, 'W'))
 		return complain("-W makes the warnings above fatal");
 	return true;
 }
@@ -119,47 +131,67 @@ static bool check_destination(const struct options *options)
 	return true;
 }
 
-bool rewrite_translate(struct job *job)
+static bool translate_if_wanted(struct script *script,
+				const struct options *options,
+				struct workspace *workspace)
 {
-	fill_request(job);
-	if (!scope_check_target(&job->options) ||
-	    (job->request.binary && !check_destination(&job->options)))
+	if (!scope_check_target(options) ||
+	    (script->request.binary && !check_destination(options)))
 		return false;
-	if (!job->options.ours.explain && !translate_wanted(&job->request))
-		return scope_check_use(&job->options, false);
-	if (!workspace_open(&job->workspace))
+	if (!options->ours.explain && !translate_wanted(&script->request))
+		return scope_check_use(options, false);
+	if (!workspace_open(workspace))
 		return false;
-	job->request.output_name = output_name(job);
-	job->translation = translate(&job->request, &job->survey);
-	if (job_is_rewritten(job) && !policy_allows_deferral(&job->options))
+	script->request.output_name = output_name(script, workspace);
+	script->translation = translate(&script->request, &script->survey);
+	if (script_is_rewritten(script) && !policy_allows_deferral(options))
 		return false;
-	return show_messages(job) &&
-	       scope_check_use(&job->options, job->translation->uses_scope);
+	return show_messages(script->translation, options) &&
+	       scope_check_use(options, script->translation->uses_scope);
 }
 
-void rewrite_survey(struct job *job)
+struct script *rewrite_translate(const struct scripts *scripts,
+				 const struct options *options,
+				 const struct platform *platform,
+				 struct workspace *workspace)
 {
-	const char *points = options_value(&job->options, 'l') ?:
-				     options_value(&job->options, 'L');
+	g_autoptr(script_t) script = script_new(scripts);
+
+	script->request = make_request(scripts, options, platform);
+	if (!translate_if_wanted(script, options, workspace))
+		return NULL;
+	if (!script->survey.mentions && !options->ours.explain)
+		survey_script(&script->request, &script->survey);
+	return g_steal_pointer(&script);
+}
+
+struct script *rewrite_survey_listing(struct scripts *scripts,
+				      const struct options *options,
+				      const struct platform *platform)
+{
+	const char *points =
+		options_value(options, 'l') ?: options_value(options, 'L');
+	struct script *script = script_new(scripts);
 
 	if (points) {
-		scripts_add_listing(&job->scripts, points);
-		fill_request(job);
+		scripts_add_listing(scripts, points);
+		script->request = make_request(scripts, options, platform);
+		survey_script(&script->request, &script->survey);
 	}
-	if (job->request.script_count && !job->survey.mentions)
-		survey_script(&job->request, &job->survey);
+	return script;
 }
 
-static bool check_target(const struct job *job)
+static bool check_platform(const struct platform *platform)
 {
-	g_autofree char *missing = repairs_missing_hooks(job->stock.runtime);
-	const struct kernel *kernel = job->kernels->pdata[0];
+	g_autofree char *missing =
+		contract_missing_hooks(platform->stock->runtime);
+	const struct kernel *kernel = platform->kernel;
 
-	if (strverscmp(job->stock.version, OLDEST_STAP) < 0)
+	if (strverscmp(platform->stock->version, OLDEST_STAP) < 0)
 		return complain(
 			"deferred probes need SystemTap " OLDEST_STAP
 			" or later, and this is %s; install a newer one",
-			job->stock.version);
+			platform->stock->version);
 	if (*kernel->release && strverscmp(kernel->release, OLDEST_KERNEL) < 0)
 		return complain(
 			"deferred probes need Linux " OLDEST_KERNEL
@@ -168,8 +200,9 @@ static bool check_target(const struct job *job)
 	if (missing)
 		return complain(
 			"the runtime of SystemTap %s in %s lacks what deferred probes hook into: %s; use a release that docs/platforms.md lists",
-			job->stock.version, job->stock.runtime, missing);
-	if (job->kernels->len > 1)
+			platform->stock->version, platform->stock->runtime,
+			missing);
+	if (platform->kernels->len > 1)
 		return complain(
 			"a deferred script is translated for one kernel, before any host is reached; with --remote, give -r RELEASE, as `uname -r` prints it there");
 	return true;
@@ -179,11 +212,11 @@ static bool check_target(const struct job *job)
  * stap compiles for whatever kernel a remote host turns out to run.  If that
  * is not the one that we translated for, the string is a parse error.
  */
-static void guard_remote_kernel(const struct job *job, GString *script)
+static void guard_remote_kernel(const struct translate_request *request,
+				GString *script)
 {
-	g_autofree char *release =
-		g_strescape(job->request.kernel_release, NULL);
-	g_autofree char *arch = g_strescape(job->request.arch, NULL);
+	g_autofree char *release = g_strescape(request->kernel_release, NULL);
+	g_autofree char *arch = g_strescape(request->arch, NULL);
 
 	g_string_append_printf(
 		script,
@@ -192,33 +225,35 @@ static void guard_remote_kernel(const struct job *job, GString *script)
 		release, arch, release, arch);
 }
 
-bool rewrite_install(struct job *job)
+bool rewrite_install(struct command *command, const struct platform *platform,
+		     const struct script *script, struct workspace *workspace)
 {
-	g_autofree char *name = g_path_get_basename(job->request.output_name);
-	GString *script = job->translation->script;
+	struct options *options = &command->options;
+	g_autofree char *name =
+		g_path_get_basename(script->request.output_name);
+	GString *text = script->translation->script;
 
-	if (options_find(&job->options, OPT_REMOTE))
-		guard_remote_kernel(job, script);
-	if (!check_target(job) ||
-	    !workspace_write(&job->workspace, name, script) ||
-	    !include_path_install(job))
+	if (options_find(options, OPT_REMOTE))
+		guard_remote_kernel(&script->request, text);
+	if (!check_platform(platform) ||
+	    !workspace_write(workspace, name, text) ||
+	    !include_path_install(command, script, workspace))
 		return false;
-	job->workspace.keep = options_find(&job->options, 'k');
-	scripts_replace(&job->scripts, &job->options, job->request.output_name);
-	g_strv_builder_add(job->extra, "-DSTAP_DEFERRED=1");
-	g_strv_builder_add(job->extra, "-DSTP_NEED_PROBE_NAME=1");
-	if (repairs_backtrace_ends_with_dwarf(job->stock.runtime))
-		g_strv_builder_add(job->extra, "-DDFR_NO_INEXACT_TAIL=1");
-	if (repairs_has_old_housekeeping(job->kernels->pdata[0]))
-		g_strv_builder_add(job->extra, "-DDEFERRED_OLD_HOUSEKEEPING=1");
-	if (options_find(&job->options, OPT_SUPPRESS_ERRORS))
-		g_strv_builder_add(job->extra,
-				   "-DDFR_SUPPRESS_HANDLER_ERRORS=1");
-	if (job->request.binary)
-		g_strv_builder_add(job->extra, "-DDFR_BINARY=1");
-	if (job->translation->unhurried)
-		g_strv_builder_add(job->extra, "-DDFR_UNHURRIED=1");
-	settings_add_macros(&job->options.ours, job->extra);
+	workspace->keep = options_find(options, 'k');
+	scripts_replace(script->scripts, options, script->request.output_name);
+	command_add(command, "-DSTAP_DEFERRED=1");
+	command_add(command, "-DSTP_NEED_PROBE_NAME=1");
+	if (contract_backtrace_ends_with_dwarf(platform->stock->runtime))
+		command_add(command, "-DDFR_NO_INEXACT_TAIL=1");
+	if (kernel_has_old_housekeeping(platform->kernel))
+		command_add(command, "-DDEFERRED_OLD_HOUSEKEEPING=1");
+	if (options_find(options, OPT_SUPPRESS_ERRORS))
+		command_add(command, "-DDFR_SUPPRESS_HANDLER_ERRORS=1");
+	if (script->request.binary)
+		command_add(command, "-DDFR_BINARY=1");
+	if (script->translation->unhurried)
+		command_add(command, "-DDFR_UNHURRIED=1");
+	settings_add_macros(&options->ours, command->extra);
 	return true;
 }
 
@@ -248,13 +283,14 @@ void rewrite_listing(struct options *options)
 	}
 }
 
-void rewrite_clear(struct job *job)
+void rewrite_free(struct script *script)
 {
-	survey_clear(&job->survey);
-	if (job->translation)
-		translation_free(job->translation);
-	g_strfreev((char **)job->request.args);
-	g_strfreev((char **)job->request.tapset_dirs);
-	g_free((char *)job->request.kernel_config);
-	g_free((char *)job->request.output_name);
+	survey_clear(&script->survey);
+	if (script->translation)
+		translation_free(script->translation);
+	g_strfreev((char **)script->request.args);
+	g_strfreev((char **)script->request.tapset_dirs);
+	g_free((char *)script->request.kernel_config);
+	g_free((char *)script->request.output_name);
+	g_free(script);
 }

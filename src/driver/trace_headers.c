@@ -128,13 +128,13 @@ static void mark_needed(GArray *headers, const char *wanted)
 }
 
 /* Lines for grep. */
-static char *list_skipped(const struct job *job)
+static char *list_skipped(const struct kernel *kernel,
+			  const struct survey *survey)
 {
 	g_autoptr(GArray) headers =
 		g_array_new(false, false, sizeof(struct header));
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	const struct kernel *kernel = job->kernels->pdata[0];
-	const GArray *mentions = job->survey.mentions;
+	const GArray *mentions = survey->mentions;
 	GString *lines = g_string_new(NULL);
 
 	g_array_set_clear_func(headers, header_clear);
@@ -153,7 +153,7 @@ static char *list_skipped(const struct job *job)
 		const struct header *header =
 			&g_array_index(headers, struct header, i);
 
-		if (!header->needed && !job->survey.open_ended)
+		if (!header->needed && !survey->open_ended)
 			g_string_append_printf(lines, "%s>\n", header->name);
 	}
 	return g_string_free(lines, false);
@@ -230,22 +230,26 @@ static void forget_failures(const char *entry)
 	}
 }
 
-void trace_headers_settle(const struct job *job)
+void trace_headers_settle(const char *mark)
 {
-	if (job->trace_mark)
-		unlink(job->trace_mark);
+	if (mark)
+		unlink(mark);
 }
 
-void trace_headers_narrow(struct job *job)
+char *trace_headers_narrow(struct command *command,
+			   const struct platform *platform,
+			   const struct survey *survey,
+			   struct workspace *workspace)
 {
 	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autofree char *skipped = NULL;
 	g_autofree char *entry = NULL;
 	g_autofree char *rules = NULL;
+	char *mark;
 
-	if (job->kernels->len == 1 && survey_has(&job->survey, M_TRACEPOINT) &&
+	if (platform->kernels->len == 1 && survey_has(survey, M_TRACEPOINT) &&
 	    !g_getenv("MAKEFILES"))
-		skipped = list_skipped(job);
+		skipped = list_skipped(platform->kernel, survey);
 	if (skipped) {
 		digest_text(key, skipped);
 		digest_text(key, makefile);
@@ -253,18 +257,19 @@ void trace_headers_narrow(struct job *job)
 	}
 	/* make splits MAKEFILES at spaces. */
 	if (!entry || strpbrk(entry, " \t\n") || !make_cache(entry, skipped) ||
-	    !workspace_open(&job->workspace)) {
+	    !workspace_open(workspace)) {
 		g_autofree char *usual = path_in_user_dir(".");
 
 		share_features(usual);
-		return;
+		return NULL;
 	}
 	share_features(entry);
 	forget_failures(entry);
-	job->trace_mark = g_strdup_printf("%s/" MARK "%d", entry, getpid());
-	g_file_set_contents_full(job->trace_mark, "", 0,
-				 G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+	mark = g_strdup_printf("%s/" MARK "%d", entry, getpid());
+	g_file_set_contents_full(mark, "", 0, G_FILE_SET_CONTENTS_NONE, 0600,
+				 NULL);
 	rules = g_build_filename(entry, "skip.mk", NULL);
-	job->env = g_environ_setenv(job->env, "SYSTEMTAP_DIR", entry, true);
-	job->env = g_environ_setenv(job->env, "MAKEFILES", rules, true);
+	command_setenv(command, "SYSTEMTAP_DIR", entry);
+	command_setenv(command, "MAKEFILES", rules);
+	return mark;
 }

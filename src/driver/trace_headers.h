@@ -7,12 +7,21 @@
 #ifndef DRIVER_TRACE_HEADERS_H
 #define DRIVER_TRACE_HEADERS_H
 
-#include "job.h"
+#include "base/request.h"
+#include "command.h"
+#include "platform.h"
+#include "workspace.h"
 
-/* Changes stap's environment, if that can be done.  All is as before if not. */
-void trace_headers_narrow(struct job *job);
+/*
+ * Changes stap's environment, and gives the path of a mark that the cache is in use.
+ * If that cannot be done, it gives NULL and all is as before.
+ */
+char *trace_headers_narrow(struct command *command,
+			   const struct platform *platform,
+			   const struct survey *survey,
+			   struct workspace *workspace);
 
-/* stap has got through pass 2. */
-void trace_headers_settle(const struct job *job);
+/* stap has got through pass 2.  MARK may be NULL. */
+void trace_headers_settle(const char *mark);
 
 #endif

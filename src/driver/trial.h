@@ -3,9 +3,12 @@
 #ifndef DRIVER_TRIAL_H
 #define DRIVER_TRIAL_H
 
-#include "job.h"
+#include "command.h"
+#include "scripts.h"
 
 /* Runs passes 1 and 2.  Gives whether they went well, and their messages in English. */
-bool trial_analyse(const struct job *job, bool verbose, char **messages);
+bool trial_analyse(const struct command *command, const struct stock *stock,
+		   const struct scripts *scripts, bool verbose,
+		   char **messages);
 
 #endif

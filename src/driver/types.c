@@ -10,126 +10,166 @@
 
 #include <stdio.h>
 
-static bool is_asked(const struct job *job, const char *source)
+static bool is_asked(const struct options *options, const char *source)
 {
-	return g_str_equal(job->options.ours.types ?: "auto", source);
+	return g_str_equal(options->ours.types ?: "auto", source);
 }
 
 /* stap may then download what we cannot find. */
-static bool has_server(const struct job *job)
+static bool has_server(const struct options *options)
 {
-	return !job->options.ours.vm &&
-	       (debuginfo_has_server() ||
-		options_find(&job->options, OPT_DOWNLOAD));
+	return !options->ours.vm &&
+	       (debuginfo_has_server() || options_find(options, OPT_DOWNLOAD));
 }
 
-static const char *obstacle_to_btf(const struct job *job)
+static const char *obstacle_to_btf(const struct options *options,
+				   const struct kernel *kernel)
 {
-	if (!policy_allows_repairs(&job->options))
+	if (!policy_allows_repairs(options))
 		return "BTF is read only where this machine compiles for the kernel runtime";
-	return btf_tree_obstacle(job->kernels->pdata[0]);
+	return btf_tree_obstacle(kernel);
 }
 
-static bool fetch_dwarf(struct job *job)
+static struct types *types_new(char *vmlinux, bool by_btf)
 {
-	if (!vm_fetch(&job->options, "--debuginfo"))
-		return false;
-	job->vmlinux = debuginfo_find(job->kernels->pdata[0], job->env);
-	return true;
+	struct types *types = g_new0(struct types, 1);
+
+	types->vmlinux = vmlinux;
+	types->by_btf = by_btf;
+	return types;
 }
 
-bool types_choose(struct job *job)
+void types_free(struct types *types)
 {
-	bool guest = job->options.ours.vm;
+	g_free(types->vmlinux);
+	g_free(types->btf_tree);
+	g_free(types);
+}
+
+static struct types *fetch_dwarf(const struct command *command,
+				 const struct kernel *kernel)
+{
+	if (!vm_fetch(&command->options, "--debuginfo"))
+		return NULL;
+	return types_new(debuginfo_find(kernel, command->env), false);
+}
+
+struct types *types_choose(const struct command *command,
+			   const struct kernel *kernel)
+{
+	const struct options *options = &command->options;
+	char *vmlinux = is_asked(options, "btf") ?
+				NULL :
+				debuginfo_find(kernel, command->env);
+	bool guest = options->ours.vm;
 	const char *obstacle;
 
-	if (!is_asked(job, "btf"))
-		job->vmlinux = debuginfo_find(job->kernels->pdata[0], job->env);
-	if (job->vmlinux || (is_asked(job, "auto") && has_server(job)))
-		return true;
-	if (is_asked(job, "dwarf"))
-		return !guest || job->options.ours.doctor || fetch_dwarf(job);
-	if (guest && !vm_fetch(&job->options, "--btf"))
-		return false;
-	obstacle = obstacle_to_btf(job);
-	job->by_btf = !obstacle;
-	if (obstacle && is_asked(job, "btf"))
-		return complain("--deferred-types=btf cannot be used: %s",
-				obstacle);
-	return true;
+	if (vmlinux || (is_asked(options, "auto") && has_server(options)))
+		return types_new(vmlinux, false);
+	if (is_asked(options, "dwarf"))
+		return guest && !options->ours.doctor ?
+			       fetch_dwarf(command, kernel) :
+			       types_new(NULL, false);
+	if (guest && !vm_fetch(options, "--btf"))
+		return NULL;
+	obstacle = obstacle_to_btf(options, kernel);
+	if (!obstacle || !is_asked(options, "btf"))
+		return types_new(NULL, !obstacle);
+	complain("--deferred-types=btf cannot be used: %s", obstacle);
+	return NULL;
 }
 
-char *types_remedy(const struct job *job)
+char *types_remedy(const struct options *options, const struct kernel *kernel)
 {
-	const struct kernel *kernel = job->kernels->pdata[0];
 	g_autofree char *release = g_path_get_basename(kernel->modules);
 
-	if (job->options.ours.vm)
+	if (options->ours.vm)
 		return g_strdup_printf(
 			"give --deferred-types=dwarf, which fetches linux-image-%s-dbg",
 			release);
-	return g_strdup_printf(
-		"%srun: sudo apt-get install linux-image-%s-dbg",
-		is_asked(job, "btf") ? "leave out --deferred-types and " : "",
-		release);
+	return g_strdup_printf("%srun: sudo apt-get install linux-image-%s-dbg",
+			       is_asked(options, "btf") ?
+				       "leave out --deferred-types and " :
+				       "",
+			       release);
 }
 
-bool types_can_fetch(const struct job *job)
+bool types_can_fetch(const struct types *types, const struct options *options,
+		     const struct survey *survey)
 {
-	return job->options.ours.vm && is_asked(job, "auto") && !job->vmlinux &&
-	       survey_has(&job->survey, M_TYPES);
+	return options->ours.vm && is_asked(options, "auto") &&
+	       !types->vmlinux && survey_has(survey, M_TYPES);
 }
 
-bool types_fetch(struct job *job)
+struct types *types_fetch(const struct types *types, struct command *command,
+			  const struct kernel *kernel)
 {
 	remark("the script needs more than BTF can tell, so the kernel's debuginfo is fetched");
-	if (job->btf_tree)
-		options_drop_last(&job->options, 'r');
-	g_clear_pointer(&job->btf_tree, g_free);
-	job->by_btf = false;
-	return fetch_dwarf(job);
+	if (types->btf_tree)
+		options_drop_last(&command->options, 'r');
+	return fetch_dwarf(command, kernel);
 }
 
-static bool warn(const struct job *job, const GString *warnings)
+static bool warn(const struct options *options, const GString *warnings)
 {
-	if (!warnings->len || options_find(&job->options, 'w'))
+	if (!warnings->len || options_find(options, 'w'))
 		return true;
 	fputs(warnings->str, stderr);
-	return !options_find(&job->options, 'W') ||
+	return !options_find(options, 'W') ||
 	       complain("-W makes the warnings above fatal");
 }
 
 /* A script that needs no types runs as well without. */
-static bool go_without(struct job *job, const GError *error)
+static struct types *go_without(const struct options *options,
+				const struct survey *survey,
+				const GError *error, const char *remedy)
 {
-	g_autofree char *remedy = types_remedy(job);
-
-	job->by_btf = false;
-	if (is_asked(job, "btf") || survey_has(&job->survey, M_TYPES))
+	if (is_asked(options, "btf") || survey_has(survey, M_TYPES))
 		remark("cannot use the kernel's BTF: %s; or %s", error->message,
 		       remedy);
-	return !is_asked(job, "btf");
+	return is_asked(options, "btf") ? NULL : types_new(NULL, false);
 }
 
-bool types_prepare(struct job *job)
+static struct types *prepare_btf(struct command *command,
+				 const struct kernel *kernel,
+				 const struct survey *survey)
 {
+	struct options *options = &command->options;
+	g_autoptr(types_t) types = types_new(NULL, true);
 	g_autoptr(GString) warnings = g_string_new(NULL);
-	g_autofree char *remedy = types_remedy(job);
+	g_autofree char *remedy = types_remedy(options, kernel);
 	g_autoptr(GError) error = NULL;
+	struct gap_query query = {
+		.kernel = kernel,
+		.keep_dwarf = !is_asked(options, "btf"),
+		.skip_variables = options_find(options, OPT_SKIP_BADVARS),
+		.remedy = remedy,
+	};
 	enum gap worst;
 
-	if (!job->by_btf)
-		return !types_can_fetch(job) || types_fetch(job);
-	job->btf_tree = btf_tree_prepare(job->kernels->pdata[0], &error);
-	if (!job->btf_tree)
-		return go_without(job, error);
-	options_add(&job->options, 'r', "-r", job->btf_tree);
-	worst = btf_find_gaps(job, !is_asked(job, "btf"), remedy, warnings);
-	if (types_can_fetch(job) &&
-	    (worst >= SURE_GAP || (worst && options_find(&job->options, 'W'))))
-		return types_fetch(job);
+	query.tree = types->btf_tree = btf_tree_prepare(kernel, &error);
+	if (!types->btf_tree)
+		return go_without(options, survey, error, remedy);
+	options_add(options, 'r', "-r", types->btf_tree);
+	worst = btf_find_gaps(&query, survey, warnings);
+	if (types_can_fetch(types, options, survey) &&
+	    (worst >= SURE_GAP || (worst && options_find(options, 'W'))))
+		return types_fetch(types, command, kernel);
 	if (worst != FATAL_GAP)
-		return warn(job, warnings);
+		return warn(options, warnings) ? g_steal_pointer(&types) : NULL;
 	fputs(warnings->str, stderr);
-	return false;
+	return NULL;
+}
+
+struct types *types_prepare(struct command *command,
+			    const struct kernel *kernel,
+			    const struct survey *survey)
+{
+	g_autoptr(types_t) types = types_choose(command, kernel);
+
+	if (types && types->by_btf)
+		return prepare_btf(command, kernel, survey);
+	if (types && types_can_fetch(types, &command->options, survey))
+		return types_fetch(types, command, kernel);
+	return g_steal_pointer(&types);
 }
