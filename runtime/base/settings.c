@@ -40,6 +40,9 @@
 #ifndef DEFERRED_HELPERS
 #define DEFERRED_HELPERS 15
 #endif
+#ifndef DEFERRED_RESCUE
+#define DEFERRED_RESCUE 1
+#endif
 #ifndef DEFERRED_NICE
 #define DEFERRED_NICE 0
 #endif
@@ -135,6 +138,10 @@ MODULE_PARM_DESC(deferred_budget, "percent of one CPU for halves and bodies");
 static unsigned int deferred_helpers = DEFERRED_HELPERS;
 module_param(deferred_helpers, uint, 0);
 MODULE_PARM_DESC(deferred_helpers, "most further workers, if bodies commute");
+
+static bool deferred_rescue = DEFERRED_RESCUE;
+module_param(deferred_rescue, bool, 0);
+MODULE_PARM_DESC(deferred_rescue, "0 leaves a starved worker on its CPU");
 
 static unsigned int deferred_maxtime_ms = DEFERRED_MAXTIME_MS;
 module_param(deferred_maxtime_ms, uint, 0);

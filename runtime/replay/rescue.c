@@ -110,6 +110,8 @@ static void dfr_rescue(struct work_struct *work)
 	struct dfr_worker *worker;
 	bool watching;
 
+	if (!deferred_rescue)
+		return;
 	do {
 		watching = false;
 		dfr_for_each_thread(worker)

@@ -28,11 +28,20 @@ static bool prints_on_one_cpu(const struct run *run)
 	       g_strcmp0(run->command->options.ours.order, "cpu");
 }
 
+static bool rotates_one_stream(const struct run *run)
+{
+	return runs_with(run, 'S') && !runs_with(run, 'b') && !has_one_cpu(run);
+}
+
+bool run_rotates_from_worker(const struct run *run)
+{
+	return rotates_one_stream(run) && prints_on_one_cpu(run);
+}
+
 /* Each CPU's reader opens the same file for itself, and writes from its start. */
 bool run_shares_rotated_files(const struct run *run)
 {
-	return runs_with(run, 'S') && !runs_with(run, 'b') &&
-	       !has_one_cpu(run) && !prints_on_one_cpu(run);
+	return rotates_one_stream(run) && !prints_on_one_cpu(run);
 }
 
 bool run_detaches(const struct run *run)

@@ -7,6 +7,7 @@
 
 bool run_makes_module(const struct run *run);
 bool run_shares_rotated_files(const struct run *run);
+bool run_rotates_from_worker(const struct run *run);
 bool run_detaches(const struct run *run);
 bool run_is_bulk(const struct run *run);
 bool run_has_server_read_types(const struct run *run);

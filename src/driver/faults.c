@@ -51,14 +51,27 @@ GPtrArray *faults_to_repair(const struct platform *platform)
 	return find_present(REPAIR, platform);
 }
 
-bool faults_mend(struct command *command, const struct platform *platform)
+static bool is_met(const struct fault *fault, const struct run *run)
+{
+	return (!fault->surveyed ||
+		run->script->survey.faults[fault->surveyed]) &&
+	       (!fault->applies || fault->applies(run));
+}
+
+bool faults_mend(struct command *command, const struct platform *platform,
+		 const struct script *script)
 {
 	g_autoptr(GPtrArray) faults = find_present(MEND, platform);
+	const struct run run = { command, platform, script };
 
 	for (guint i = 0; i < faults->len; i++) {
 		const struct fault *fault = faults->pdata[i];
 
-		if (!fault->mend(command))
+		if (!is_met(fault, &run))
+			continue;
+		if (fault->option)
+			command_add(command, fault->option);
+		else if (!fault->mend(command))
 			return false;
 	}
 	return true;
@@ -76,8 +89,7 @@ static GPtrArray *find_met(enum action action, const struct run *run)
 		const struct fault *fault = faults->pdata[i];
 		const char *place = run->script->survey.faults[fault->surveyed];
 
-		if ((!fault->surveyed || place) &&
-		    (!fault->applies || fault->applies(run)))
+		if (is_met(fault, run))
 			g_ptr_array_add(messages,
 					g_strdup_printf("%s%sthis SystemTap %s",
 							place ?: "",

@@ -9,7 +9,8 @@
 GPtrArray *faults_to_repair(const struct platform *platform);
 
 /* These need all of stap's options to be set.  False if the run must not go on. */
-bool faults_mend(struct command *command, const struct platform *platform);
+bool faults_mend(struct command *command, const struct platform *platform,
+		 const struct script *script);
 bool faults_allow(const struct run *run);
 
 /* Tells of those that this run may meet, and that we can do nothing about. */

@@ -315,7 +315,8 @@ static bool prepare(struct launch *l, const struct types *types)
 					     &l->script->survey, l->workspace);
 	}
 	faults_note(&run);
-	return faults_mend(l->command, l->platform) && faults_allow(&run);
+	return faults_mend(l->command, l->platform, l->script) &&
+	       faults_allow(&run);
 }
 
 int launch(struct command *command, const struct platform *platform,

@@ -185,6 +185,14 @@ const struct fault registry[] = {
 		.text = "overwrites output that comes from two CPUs, under -S; defer each probe that prints and keep the default order, or add -b for a set of files for each CPU, or leave out -S",
 	},
 	{
+		/* The same would befall a worker that moved to another CPU. */
+		.first = "4.8",
+		.last = "4.9",
+		.applies = run_rotates_from_worker,
+		.action = MEND,
+		.option = "-DDEFERRED_RESCUE=0",
+	},
+	{
 		.first = "4.8",
 		.last = "4.8",
 		.action = MEND,

@@ -42,7 +42,7 @@ struct fault {
 
 	enum action {
 		REPAIR, /* by option, with our wrappers in place */
-		MEND,	/* by mend() */
+		MEND,	/* by option, or else by mend() */
 		REFUSE,
 		NOTE,
 		EXPLAIN, /* once pass 2 has failed, with symptom among its messages */

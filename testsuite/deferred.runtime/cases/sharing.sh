@@ -26,7 +26,7 @@ worker_figure() {
 
 # Lines are left in the starved CPU's relay buffer, and their reader starves too.
 # The sender starts first, since the host's files come through CPU 0.
-case_starved_worker_moves() {
+starve_worker() {
 	local sender server=/sys/kernel/debug/sched/fair_server/cpu0/runtime
 
 	# Since Linux 6.12 this gives the starved a turn each second.
@@ -35,16 +35,27 @@ case_starved_worker_moves() {
 		trap "echo $(<"$server") >$server" EXIT
 		echo 0 >"$server"
 	fi
-	start_counted account lines=1 deferred_buffer_kb=128
+	start_counted account lines=1 deferred_buffer_kb=128 "$@"
 	hitgen send count=10000 pause_every=25 pause_ms=10 cpu="$last_cpu" &
 	sender=$!
 	await "some lines" has_lines 100
 	hitgen send stream="$FILTERED" cpu=0 realtime=1 hold_ms=5000
 	wait $sender || exit
 	finish
+}
+
+case_starved_worker_moves() {
+	starve_worker
 	nothing_lost
 	lines_are 10000
 	expect "moves" "$(worker_figure worker 9)" '>' 0
+}
+
+# The driver asks for this where stapio cannot take output from a second CPU.
+case_starved_worker_stays() {
+	starve_worker deferred_rescue=0
+	expect "lines of the worker's figures" "$(grep -c ' worker on CPU ' "$err")" == 1
+	expect "moves" "$(worker_figure worker 9)" == 0
 }
 
 # Ticks that found a hit from the wrong side of them, by more than a hit may last.
