@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "doctor.h"
 
-#include "btf_tree.h"
-#include "contract.h"
-#include "faults.h"
-#include "files.h"
-#include "paths.h"
-#include "policy.h"
-#include "vm.h"
+#include "driver/cli/policy.h"
+#include "driver/faults/faults.h"
+#include "driver/guest/vm.h"
+#include "driver/host/files.h"
+#include "driver/host/paths.h"
+#include "driver/stap/contract.h"
+#include "driver/types/btf_tree.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
 #ifndef DRIVER_DOCTOR_H
 #define DRIVER_DOCTOR_H
 
-#include "platform.h"
-#include "types.h"
+#include "driver/kernel/platform.h"
+#include "driver/types/types.h"
 
 /* Prints a line for each check.  Gives false if something must be mended. */
 bool doctor_examine(const struct options *options,

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "help.h"
 
-#include "child.h"
 #include "config.h"
+#include "driver/stap/child.h"
 
 #include <stdio.h>
 

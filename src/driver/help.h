@@ -3,7 +3,7 @@
 #ifndef DRIVER_HELP_H
 #define DRIVER_HELP_H
 
-#include "stock.h"
+#include "driver/stap/stock.h"
 
 /* STOCK->stap is NULL if the real stap was not found. */
 int help_show(const struct stock *stock);

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "launch.h"
 
-#include "child.h"
-#include "complain.h"
-#include "contract.h"
-#include "faults.h"
-#include "files.h"
-#include "memo.h"
-#include "overlay.h"
-#include "paths.h"
-#include "policy.h"
-#include "store.h"
-#include "trace_headers.h"
-#include "trial.h"
-#include "vm.h"
+#include "driver/cache/memo.h"
+#include "driver/cache/overlay.h"
+#include "driver/cache/trace_headers.h"
+#include "driver/cli/policy.h"
+#include "driver/faults/faults.h"
+#include "driver/guest/vm.h"
+#include "driver/host/complain.h"
+#include "driver/host/files.h"
+#include "driver/host/paths.h"
+#include "driver/host/store.h"
+#include "driver/stap/child.h"
+#include "driver/stap/contract.h"
+#include "driver/stap/trial.h"
 
 #include <errno.h>
 #include <fcntl.h>

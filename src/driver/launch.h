@@ -3,10 +3,10 @@
 #ifndef DRIVER_LAUNCH_H
 #define DRIVER_LAUNCH_H
 
-#include "platform.h"
-#include "script.h"
-#include "types.h"
-#include "workspace.h"
+#include "driver/host/workspace.h"
+#include "driver/kernel/platform.h"
+#include "driver/script/script.h"
+#include "driver/types/types.h"
 
 /* Gives a wait() status, unless nothing is left to do and stap replaces us. */
 int launch(struct command *command, const struct platform *platform,

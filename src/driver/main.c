@@ -2,16 +2,16 @@
 /*
  * stap-deferred stands before the real stap, as ccache does before a compiler.
  */
-#include "child.h"
-#include "complain.h"
 #include "doctor.h"
-#include "globals.h"
+#include "driver/cli/tools.h"
+#include "driver/guest/vm.h"
+#include "driver/host/complain.h"
+#include "driver/script/globals.h"
+#include "driver/script/rewrite.h"
+#include "driver/stap/child.h"
+#include "driver/types/types.h"
 #include "help.h"
 #include "launch.h"
-#include "rewrite.h"
-#include "tools.h"
-#include "types.h"
-#include "vm.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "scope.h"
+
+#include "driver/host/complain.h"
+
+#include <errno.h>
+#include <signal.h>
+
+bool scope_check_target(const struct options *options)
+{
+	const char *given = options_value(options, 'x');
+	guint64 pid;
+
+	/* stap itself refuses what is no number. */
+	if (!given || !options_reach_run(options) || options->ours.vm ||
+	    options_find(options, OPT_REMOTE) ||
+	    !g_ascii_string_to_unsigned(given, 10, 1, G_MAXINT, &pid, NULL) ||
+	    !kill((pid_t)pid, 0) || errno != ESRCH)
+		return true;
+	return complain(
+		"-x: there is no process %s; give the id of one that is running",
+		given);
+}
+
+bool scope_check_use(const struct options *options, bool script_asks)
+{
+	const struct settings *ours = &options->ours;
+
+	if (script_asks ||
+	    !(ours->only_cgroup || ours->only_name || ours->only_user))
+		return true;
+	return complain(
+		"the --only options narrow what deferred_traced() accepts, and this script never calls it; start each probe with: if (!deferred_traced()) next");
+}

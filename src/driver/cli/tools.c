@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "tools.h"
+
+#include "driver/host/complain.h"
+#include "driver/host/paths.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The value of a .meta file's line, or NULL. */
+static char *read_entry(const char *meta, const char *key)
+{
+	g_autofree char *start = g_strconcat("\n", key, ": ", NULL);
+	g_autofree char *text = NULL;
+	const char *value;
+
+	if (!g_file_get_contents(meta, &text, NULL, NULL))
+		return NULL;
+	value = strstr(text, start);
+	if (!value)
+		return NULL;
+	value += strlen(start);
+	return g_strndup(value, strcspn(value, "\n"));
+}
+
+bool tools_list(void)
+{
+	g_autofree char *folder = path_of_data("examples");
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GDir) dir = g_dir_open(folder, 0, &error);
+	GSList *lines = NULL;
+	const char *file;
+
+	if (!dir)
+		return complain("%s; install the package again",
+				error->message);
+	while ((file = g_dir_read_name(dir))) {
+		g_autofree char *meta = g_build_filename(folder, file, NULL);
+		g_autofree char *answers = g_str_has_suffix(file, ".meta") ?
+						   read_entry(meta, "answers") :
+						   NULL;
+
+		if (answers)
+			lines = g_slist_insert_sorted(
+				lines,
+				g_strdup_printf("%-15.*s %s",
+						(int)strcspn(file, "."), file,
+						answers),
+				(GCompareFunc)strcmp);
+	}
+	for (const GSList *line = lines; line; line = line->next)
+		puts(line->data);
+	g_slist_free_full(lines, g_free);
+	fflush(stdout);
+	fprintf(stderr, "\nRun one with --tool=NAME, or copy it from %s.\n",
+		folder);
+	return true;
+}
+
+/* The tool calls us back with the same words, less those that named it. */
+static bool run_program(const struct options *options, const char *path)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_autofree char *self = path_of_self();
+	g_auto(GStrv) argv = NULL;
+
+	g_strv_builder_add(builder, path);
+	for (char **word = options->argv + 1; *word; word++) {
+		if (g_str_equal(*word, "--tool") && word[1])
+			word++;
+		else if (!g_str_has_prefix(*word, "--tool="))
+			g_strv_builder_add(builder, *word);
+	}
+	argv = g_strv_builder_end(builder);
+	g_setenv("STAP_DEFERRED", self, true);
+	execv(path, argv);
+	return complain("cannot run %s: %s", path, g_strerror(errno));
+}
+
+static bool sets_macro(const struct options *options, const char *definition)
+{
+	size_t length = strcspn(definition, "=") + 1;
+
+	for (guint i = 0; i < options->given->len; i++) {
+		const struct stap_option *option = options->given->pdata[i];
+
+		if (option->id == 'D' &&
+		    !strncmp(option->value, definition, length))
+			return true;
+	}
+	return false;
+}
+
+/* The file that the process of -c or -x runs, or NULL. */
+static char *target_program(const struct options *options)
+{
+	const char *command = options_value(options, 'c');
+	const char *pid = options_value(options, 'x');
+	g_autofree char *path = NULL;
+	g_auto(GStrv) words = NULL;
+
+	if (pid)
+		path = g_build_filename("/proc", pid, "exe", NULL);
+	else if (command && g_shell_parse_argv(command, NULL, &words, NULL))
+		path = g_find_program_in_path(words[0]);
+	return path ? realpath(path, NULL) : NULL;
+}
+
+static void add_needs(struct options *options, const char *meta)
+{
+	g_autofree char *macros = read_entry(meta, "macros");
+	g_autofree char *symbols = read_entry(meta, "symbols");
+	g_auto(GStrv) definitions = g_strsplit(macros ?: "", " ", -1);
+	g_autofree char *program = target_program(options);
+
+	for (char **definition = definitions; *definition; definition++)
+		if (!sets_macro(options, *definition))
+			options_add(options, 'D', "-D", *definition);
+	if (!symbols)
+		return;
+	options_add(options, 'd', "-d", "kernel");
+	options_add(options, OPT_LDD, "--ldd", NULL);
+	if (program)
+		options_add(options, 'd', "-d", program);
+}
+
+bool tools_choose(struct options *options)
+{
+	const char *name = options->ours.tool;
+	g_autofree char *folder = path_of_data("examples");
+	g_autofree char *meta = g_strdup_printf("%s/%.*s.meta", folder,
+						(int)strcspn(name, "./"), name);
+	g_autofree char *file = read_entry(meta, "name");
+	g_autofree char *usage = read_entry(meta, "needs");
+	g_autofree char *path = NULL;
+
+	if (!file)
+		return complain("there is no tool '%s'; --tools lists them",
+				name);
+	path = g_build_filename(folder, file, NULL);
+	if (!g_str_has_suffix(file, ".stp"))
+		return run_program(options, path);
+	if (options_find(options, 'e'))
+		return complain("--tool and -e each give a script; give one");
+	if (usage && !options->operands->len)
+		return complain("the tool %s needs %s", name, usage);
+	g_ptr_array_insert(options->operands, 0, g_steal_pointer(&path));
+	add_needs(options, meta);
+	return true;
+}
