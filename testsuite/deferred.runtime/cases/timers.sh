@@ -80,12 +80,12 @@ case_inline_timer_misses_no_tick() {
 	hitmod task 0 trace 1000 0 30000
 	nap 0.5
 	trace_off
+	# ftrace has the module's names only while it is loaded.
+	grep _stp_hrtimer_notify_function "$tracing/trace" >"$tmp/expiries"
 	finish
 	nothing_lost
-	grep hrtimer "$tracing/trace" | sed -n 100,104p >"$tmp/trace.err"
-	expiries=$(grep -c '_stp_hrtimer_notify_function' "$tracing/trace")
-	expect "expiries on the worker" \
-		"$(grep -c 'kworker/.*_stp_hrtimer_notify_function' "$tracing/trace")" '>' 0
+	expiries=$(wc -l <"$tmp/expiries")
+	expect "expiries on the worker" "$(grep -c kworker/ "$tmp/expiries")" '>' 0
 	expect "ticks" "$(figure ticks)" '>=' "$expiries"
 	expect "ticks" "$(figure ticks)" '<=' "$(figure ms)"
 }
