@@ -16,7 +16,7 @@ static void print_fetch(struct text *text, const struct op *capture,
 {
 	mark(text, field->place);
 	if (capture->kind == OP_APPLY && capture->apply.pair)
-		putf(text, P "%s(%u, %u)", capture->apply.pair->name, field->id,
+		putf(text, P "%s(%u, %u)", capture->node->text, field->id,
 		     field->loop);
 	else if (!field->stored)
 		putf(text, P "check(%u, %u)", field->id, field->loop);

@@ -2,16 +2,6 @@
 /* Cheaper ways for the inline half to get at arguments and entry values. */
 #include "emit/emitter.h"
 
-/* What each stock function makes of a 64-bit task's register. */
-static const struct {
-	const char *names, *shortcut;
-} arguments[] = {
-	{ "int_arg s32_arg", "int_arg" },
-	{ "uint_arg u32_arg", "uint_arg" },
-	{ "long_arg ulong_arg pointer_arg longlong_arg ulonglong_arg s64_arg u64_arg",
-	  "long_arg" },
-};
-
 bool is_outermost(const struct node *node)
 {
 	return !node->binding->scope->function;
@@ -22,28 +12,20 @@ static bool print_argument(const struct plan *plan, struct text *text,
 			   const struct node *call)
 {
 	const struct instance *in = plan->instance;
-	const struct declaration *function;
-	struct list functions;
+	const char *shortcut;
 
 	if (call->kids.count != 1 || kid(call, 0)->kind != N_LITERAL ||
 	    !is_one_of(kid(call, 0)->text, "1 2 3 4 5 6") ||
 	    !same(in->unit->request->arch, "x86_64"))
 		return false;
-	functions = callees(in->library, call);
-	function = functions.count == 1 ? functions.items[0] : NULL;
-	if (!function || function->file->origin != FROM_STOCK)
+	shortcut = facts_of_call(in->library, call)->argument;
+	if (!shortcut)
 		return false;
-	for (size_t i = 0; i < G_N_ELEMENTS(arguments); i++) {
-		if (!is_one_of(call->text, arguments[i].names))
-			continue;
-		putf(text, "(" P "has_args() ? " P "%s(%s) : %s(",
-		     arguments[i].shortcut, kid(call, 0)->text,
-		     is_outermost(call) ? P "settle" : "");
-		print_plain(text, call);
-		put(text, "))");
-		return true;
-	}
-	return false;
+	putf(text, "(" P "has_args() ? " P "%s(%s) : %s(", shortcut,
+	     kid(call, 0)->text, is_outermost(call) ? P "settle" : "");
+	print_plain(text, call);
+	put(text, "))");
+	return true;
 }
 
 static void put_entry_slot(const struct plan *plan, struct text *text,

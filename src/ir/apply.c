@@ -18,8 +18,8 @@ bool user_tokenizes(const struct instance *in)
 	each(function, usage.calls) {
 		struct summary *summary = summary_of(in->library, function);
 
-		if (function->file->origin == FROM_STOCK) {
-			if (same(function->name, "tokenize"))
+		if (is_stock(function)) {
+			if (facts_of(function)->traits & S_TOKENIZES)
 				return true;
 		} else if (summary->visit != visit) {
 			summary->visit = visit;
@@ -53,10 +53,10 @@ static unsigned int effects_of_call(struct lowering *l, struct op *op,
 	return with_carried(l, effects);
 }
 
-/* The stand-ins for these take the frames from the text of a backtrace. */
-static bool has_no_stand_in(const struct lowering *l, const char *name)
+static bool has_no_stand_in(const struct lowering *l,
+			    const struct declaration *function)
 {
-	return is_one_of(name, "caller callers ucallers") &&
+	return (facts_of(function)->traits & S_PARSES_STACK) &&
 	       (!l->in->unit->request->stacks_fit_strings ||
 		l->opening.whole_user_stacks);
 }
@@ -69,8 +69,7 @@ static struct declaration *openable(const struct lowering *l,
 				    const struct node *call,
 				    struct declaration *function)
 {
-	if (function->file->origin == FROM_STOCK &&
-	    !has_no_stand_in(l, function->name)) {
+	if (is_stock(function) && !has_no_stand_in(l, function)) {
 		struct list stand_ins = library_functions(
 			l->in->library,
 			unit_printf(l->in->unit, STAND_IN "%s", function->name),
@@ -102,7 +101,7 @@ static bool calls_only_stock(const struct lowering *l,
 	const struct declaration *callee;
 
 	each(callee, summary_of(l->in->library, function)->own.calls)
-		if (callee->file->origin != FROM_STOCK)
+		if (!is_stock(callee))
 			return false;
 	return true;
 }
@@ -113,7 +112,7 @@ static enum inline_policy inline_policy_for(const struct lowering *l,
 					    struct declaration *function)
 {
 	const struct scope *scope = call->node->binding->scope;
-	bool stock = function->file->origin == FROM_STOCK;
+	bool stock = is_stock(function);
 	unsigned int effects = call->effects;
 	unsigned int reads =
 		effects &
@@ -202,7 +201,7 @@ static void lower_call(struct lowering *l, struct op *op)
 		       describe(l->in->unit, op->node));
 	op->apply.is_exit = only && only->body->kind == N_EMBEDDED &&
 			    (op->effects & E_EXIT);
-	op->apply.pair = only ? pair_for(only) : NULL;
+	op->apply.pair = op->operands.count ? NULL : facts_of(only)->pair;
 	if (op->apply.pair && op->apply.pair->user &&
 	    l->opening.whole_user_stacks)
 		op->apply.pair = NULL;

@@ -16,25 +16,6 @@
 #define MAX_CALL_DEPTH 64
 #define MAX_COST 100000000
 
-static const struct {
-	const char *names;
-	unsigned int cost;
-} stock_costs[] = {
-	{ "print_ubacktrace print_ubacktrace_brief print_ubacktrace_fileline "
-	  "sprint_ubacktrace ubacktrace",
-	  400000 },
-	{ "ustack __ustack_raw", 50000 },
-	{ "print_backtrace print_backtrace_fileline sprint_backtrace backtrace",
-	  44000 },
-	{ "print_regs", 23000 },
-	{ "__stack_raw", 8000 },
-	{ "usymname usymdata usymline usymfile usymfileline umodname symname "
-	  "symdata symline symfile symfileline modname",
-	  800 },
-	{ "gettimeofday_ns local_clock_ns ktime_get_ns", 70 },
-	{ "execname", STRING_COPY },
-};
-
 static unsigned int add(unsigned int a, unsigned int b)
 {
 	return MIN(a + b, MAX_COST);
@@ -62,10 +43,8 @@ static unsigned int cost_of_function(struct library *library,
 		return summary->cost;
 	/* A recursive call finds this. */
 	summary->cost = CALL;
-	for (size_t i = 0; i < G_N_ELEMENTS(stock_costs); i++)
-		if (function->file->origin == FROM_STOCK &&
-		    is_one_of(function->name, stock_costs[i].names))
-			return summary->cost = stock_costs[i].cost;
+	if (facts_of(function)->cost)
+		return summary->cost = facts_of(function)->cost;
 	if (function->body->kind == N_EMBEDDED)
 		summary->cost += cost_of_c(summary->own.effects,
 					   function->type == TYPE_STRING);

@@ -18,6 +18,7 @@
 #define DEFERRED_IR_H
 
 #include "resolve/instance.h"
+#include "resolve/stock_functions.h"
 
 /* What costs assume of every loop. */
 #define LOOP_TURNS 4

@@ -76,7 +76,8 @@ static void note_endings(struct plan *plan, const struct op *op)
 		note_first(&plan->late_error, op,
 			   (op->effects & E_RAISES) &&
 				   op->node->file->origin == FROM_USER &&
-				   is_one_of(op->node->text, "error assert"));
+				   (facts_of_name(op->node->text)->traits &
+				    S_RAISES_ERROR));
 	}
 }
 

@@ -2,14 +2,10 @@
 /* What changes when a body runs later than the probes and halves beside it. */
 #include "plan/planning.h"
 
-/* Each keeps an order of its own, and is known by a function that writes to it. */
-static const char *const channels[] = { "log", "warn", "system" };
-#define CHANNELS G_N_ELEMENTS(channels)
-
 /* Who, on one side, uses each global: tables from declaration to part. */
 struct side {
 	GHashTable *reads, *writes;
-	const struct part *uses[CHANNELS], *outputs;
+	const struct part *uses[CHANNEL_COUNT], *outputs;
 };
 
 /* What would go on after a late exit(): the first of each, of the user's. */
@@ -44,14 +40,14 @@ static void add_uses(GHashTable *table, const struct list *globals,
 			g_hash_table_insert(table, global, (void *)part);
 }
 
-static bool uses_channel(const struct part *part, size_t channel)
+static bool uses_channel(const struct part *part, enum channel channel)
 {
 	const struct declaration *function;
 
 	each(function, part->usage.calls)
-		if (same(function->name, channels[channel]))
+		if (facts_of_name(function->name)->channel == channel)
 			return true;
-	return !channel &&
+	return channel == CHANNEL_OUTPUT &&
 	       (part->usage.prints || (part->usage.effects & E_PRINTS_HIT));
 }
 
@@ -62,7 +58,7 @@ static bool outputs(const struct part *part)
 
 static void add_output(struct side *side, const struct part *part)
 {
-	for (size_t i = 0; i < CHANNELS; i++)
+	for (enum channel i = CHANNEL_OUTPUT; i < CHANNEL_COUNT; i++)
 		if (!side->uses[i] && uses_channel(part, i))
 			side->uses[i] = part;
 	if (!side->outputs && outputs(part))
@@ -274,7 +270,7 @@ static void note_overtaking(const struct sharing *s,
 	/* To hold the bodies' lines back is what the recorder is for. */
 	if (s->unit->request->recorder)
 		return;
-	for (size_t i = 0; i < CHANNELS; i++) {
+	for (enum channel i = CHANNEL_OUTPUT; i < CHANNEL_COUNT; i++) {
 		const struct part *other = s->strict_at_hit.uses[i];
 
 		if (other && uses_channel(decision->part, i))

@@ -5,100 +5,12 @@
  * lists only say what may also run in the body.
  */
 #include "resolve/effects.h"
-
-const struct snapshot snapshots[SNAPSHOT_COUNT] = {
-	{ "cpu", 0, TYPE_LONG, false, "" },
-	{ "pid", 4, TYPE_LONG, false, "current->tgid" },
-	{ "tid", 4, TYPE_LONG, false, "current->pid" },
-	{ "execname", 16, TYPE_STRING, false, "current->comm" },
-	{ "task_current", 8, TYPE_LONG, false, "(long)current" },
-	{ "user_mode", 1, TYPE_LONG, false, "CONTEXT->user_mode_p" },
-	{ "uid", 8, TYPE_LONG, false, NULL },
-	{ "euid", 8, TYPE_LONG, false, NULL },
-	{ "gid", 8, TYPE_LONG, false, NULL },
-	{ "egid", 8, TYPE_LONG, false, NULL },
-	{ "gettimeofday_ns", 8, TYPE_LONG, true, "_stp_gettimeofday_ns()" },
-	{ "get_cycles", 8, TYPE_LONG, true, NULL },
-	{ "jiffies", 8, TYPE_LONG, true, NULL },
-	{ "local_clock_ns", 8, TYPE_LONG, true, NULL },
-	{ "ktime_get_ns", 8, TYPE_LONG, true, NULL },
-	[SNAPSHOT_PROCESS] = { "the process", 8, TYPE_LONG, false,
-			       "dfr_process()" },
-};
-
-static const struct pair pairs[] = {
-	{ "print_regs", "put_regs", false, 150 },
-	{ "print_backtrace", "put_stack", false, 800 },
-	{ "print_backtrace_fileline", "put_stack", false, 800 },
-	{ "sprint_backtrace", "put_stack", false, 800 },
-	{ "backtrace", "put_stack", false, 800 },
-	{ "print_ubacktrace", "put_user_stack", true, 1500 },
-	{ "print_ubacktrace_brief", "put_user_stack", true, 1500 },
-	{ "print_ubacktrace_fileline", "put_user_stack", true, 1500 },
-	{ "sprint_ubacktrace", "put_user_stack", true, 1500 },
-	{ "ubacktrace", "put_user_stack", true, 1500 },
-};
+#include "resolve/stock_functions.h"
 
 struct names {
 	const char *names;
 	unsigned int effects;
 };
-
-/* Stock functions that the names in their C would misjudge. */
-static const struct names stock_functions[] = {
-	{ "pp ppfunc probe_type is_return stp_pid module_name HZ scsi_cmd_to_rq _IS_ZERO_PAGE",
-	  0 },
-	{ "string_quoted text_str text_strn __gfp_flag_str nfsderror rlimit_from_str "
-	  "sock_flags_num2str _fanotify_init_flags_str",
-	  E_COSTLY },
-	{ "symname symdata symline symfile symfileline", E_COSTLY },
-	{ "ctime modname", E_COSTLY | E_FAIL },
-	/* Each checks its pointer before it follows it. */
-	{ "__get_skb_iphdr atomic_read atomic_long_read rcu_dereference bio_op "
-	  "task_max_file_handles task_open_file_handles addr_to_node task_ns_pid "
-	  "task_ns_tid task_cwd_path disk_major_from_request disk_minor_from_request",
-	  E_CONTEXT | E_MEMORY | E_FAIL },
-	{ "task_ns_uid task_ns_euid task_ns_egid",
-	  E_CONTEXT | E_MEMORY | E_FAIL },
-	{ "_stp_xattr_val_str", E_USER | E_COSTLY },
-	{ "get_thread_context_pointer _stp_offset_to_argptr",
-	  E_CONTEXT | E_FAIL },
-	{ "__vm_area_flags __vm_area_desc_flags __file_lock_flags __file_lock_type "
-	  "__p2i_state _utrace_syscall_arg get_inode_from_path",
-	  E_CONTEXT | E_MEMORY | E_RAW | E_FAIL },
-	{ "kernel_string_quoted kernel_buffer_quoted", E_MEMORY },
-	{ "kernel_buffer_quoted_error", E_MEMORY | E_FAIL },
-	{ "pn", E_CLONE },
-	{ "error", E_FAIL | E_RAISES | E_IMPURE },
-	{ "exit", E_EXIT | E_IMPURE },
-	{ "abort", E_EXIT | E_RAISES | E_IMPURE },
-	{ "log warn system stp_print_binary stp_switch_output_file _stp_switch_output_file",
-	  E_OUTPUT | E_IMPURE },
-	{ "ftrace", E_STAMPED | E_IMPURE },
-	/* It can deadlock at a hit, and never does in the worker. */
-	{ "printk", E_STAMPED | E_OUTPUT | E_IMPURE },
-	{ "matched matched_str ngroups", E_MATCH | E_COSTLY | E_FAIL },
-	{ "randint", E_BODY | E_FAIL | E_IMPURE },
-	{ "tokenize", E_TOKENS | E_COSTLY | E_IMPURE },
-	{ "print_regs print_backtrace print_backtrace_fileline print_ubacktrace "
-	  "print_ubacktrace_brief print_ubacktrace_fileline",
-	  E_PRINTS_HIT | E_TEE | E_CLONE | E_IMPURE },
-	{ "__set_syscall_pt_regs regparm", E_HIT_STATE | E_FAIL | E_IMPURE },
-	{ "set_returnval _set_kretprobe_long _set_kretprobe_string",
-	  E_HIT_ACTION | E_FAIL | E_IMPURE },
-	{ "user_string_n_warn", E_USER | E_OUTPUT },
-	{ "raise panic mdelay udelay dump_stack __set_kregs __set_uregs",
-	  E_TARGET_WRITE | E_IMPURE },
-};
-
-/* Stock functions that only compute or read, but are not marked pure. */
-static const char stock_pure[] =
-	"fp_to_string string_to_fp long_to_fp fp_to_long fp_add fp_sub fp_mul fp_div "
-	"fp_rem fp_sqrt fp_eq fp_le fp_lt fp32_to_fp64 user_buffer_quoted "
-	"user_buffer_quoted_error umodbuildid umodaddr nfsderror vm_fault_contains "
-	"__gfp_flag_str module_size __rpc_prot_from_protocol _rtn_local "
-	"_plunge_into_tcphdr _stp_valid_task _arch_ptrace_prctl_str _stp_get_arg_ptr "
-	"__get_kregs __get_uregs";
 
 static const struct names c_calls[] = {
 	{ "if for while switch return sizeof typeof offsetof defined else endif case "
@@ -365,9 +277,9 @@ static unsigned int effects_at_hit(const struct scan *scan, bool pure,
 static unsigned int effects_of_code(const struct node *c,
 				    const struct declaration *function)
 {
-	bool stock = c->file->origin == FROM_STOCK;
+	bool stock = c->stock;
 	const char *code = c->text;
-	const struct names *known;
+	const struct stock_function *facts = facts_of(function);
 	unsigned int impure, effects;
 	struct scan scan;
 
@@ -387,17 +299,11 @@ static unsigned int effects_of_code(const struct node *c,
 		return impure ? E_BODY | E_OUTPUT | E_FAIL | impure : E_BODY;
 	if (strstr(code, "/* deferred:hit */"))
 		return effects_at_hit(&scan, !impure, function);
-	if (stock && function) {
-		known = find_names(stock_functions,
-				   G_N_ELEMENTS(stock_functions),
-				   function->name);
-		if (known)
-			return known->effects;
-		if (g_str_has_prefix(function->name, "set_"))
-			return E_TARGET_WRITE | impure;
-	}
-	if (impure &&
-	    !(stock && (!function || is_one_of(function->name, stock_pure))))
+	if (facts->traits & S_JUDGED)
+		return facts->effects;
+	if (stock && function && g_str_has_prefix(function->name, "set_"))
+		return E_TARGET_WRITE | impure;
+	if (impure && !(stock && (!function || (facts->traits & S_PURE))))
 		return E_UNKNOWN | impure;
 	effects = scan.effects | (scan.follows || scan.passes ? E_RAW : 0);
 	/* One that cannot even fail leaves no trace, whatever it is marked. */
@@ -408,13 +314,10 @@ static unsigned int effects_of_code(const struct node *c,
 static bool may_read_any_register(const struct node *c,
 				  const struct declaration *function)
 {
-	if (c->file->origin != FROM_STOCK)
+	if (!c->stock)
 		return g_regex_match_simple("regs|register|CONTEXT\\s*[,);]",
 					    c->text, G_REGEX_RAW, 0);
-	if (function &&
-	    is_one_of(
-		    function->name,
-		    "addr registers_valid probemod probefunc returnval returnstr _stp_arg2"))
+	if (facts_of(function)->traits & S_FEW_REGISTERS)
 		return false;
 	return strstr(c->text, "kregs") ||
 	       strstr(c->text, "_stp_stack_kernel_get");
@@ -425,33 +328,4 @@ unsigned int effects_of_c(const struct node *c,
 {
 	return effects_of_code(c, function) | effects_of_pragmas(c->text) |
 	       (may_read_any_register(c, function) ? E_REGISTERS : 0);
-}
-
-int snapshot_index(const struct declaration *function)
-{
-	if (function->file->origin != FROM_STOCK || function->parameters.count)
-		return -1;
-	for (int i = 0; i < SNAPSHOT_COUNT; i++)
-		if (same(function->name, snapshots[i].name))
-			return i;
-	return -1;
-}
-
-/* The runtime shows a body the mappings as they stood at its hit. */
-bool names_user_addresses(const struct declaration *function)
-{
-	return function->file->origin == FROM_STOCK &&
-	       is_one_of(
-		       function->name,
-		       "usymname usymdata usymline usymfile usymfileline umodname");
-}
-
-const struct pair *pair_for(const struct declaration *function)
-{
-	if (function->file->origin != FROM_STOCK || function->parameters.count)
-		return NULL;
-	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
-		if (same(function->name, pairs[i].name))
-			return &pairs[i];
-	return NULL;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The effects of script code, and of functions with all that they call. */
 #include "resolve/effects.h"
+#include "resolve/stock_functions.h"
 
 struct list callees(const struct library *library, const struct node *call)
 {
@@ -11,8 +12,7 @@ struct list callees(const struct library *library, const struct node *call)
 /* Stock aliases call other architectures' functions, in code that stap drops. */
 unsigned int effects_of_unknown(const struct node *call)
 {
-	return E_IMPURE |
-	       (call->file->origin == FROM_STOCK ? E_OUTPUT : E_UNKNOWN);
+	return E_IMPURE | (call->stock ? E_OUTPUT : E_UNKNOWN);
 }
 
 static bool is_safe_divisor(const struct node *node)
@@ -311,11 +311,9 @@ struct summary *summary_of(const struct library *library,
 		summary->own.effects =
 			snapshots[snapshot].clock ? E_CLOCK : E_SNAPSHOT;
 		summary->own.pinned = true;
-	} else if (names_user_addresses(function)) {
+	} else if (facts_of(function)->traits & S_NAMES_USER_ADDRESS) {
 		summary->snapshots = 1U << SNAPSHOT_PROCESS;
-		summary->own.effects =
-			E_COSTLY |
-			(same(function->name, "umodname") ? E_FAIL : 0);
+		summary->own.effects = facts_of(function)->effects;
 		summary->own.pinned = true;
 	} else if (same(function->name, ACCEPT_LAG)) {
 		summary->own.pinned = true;

@@ -86,14 +86,6 @@ enum {
 #define SNAPSHOT_PROCESS (SNAPSHOT_COUNT - 1)
 extern const struct snapshot snapshots[SNAPSHOT_COUNT];
 
-/* A stock function that is replaced by a pair, one for each half. */
-struct pair {
-	const char *name; /* the body calls our function of the same name */
-	const char *at_hit;
-	bool user;	   /* it is for the user stack */
-	unsigned int cost; /* of the part at the hit, in instructions */
-};
-
 struct global {
 	bool changing; /* a probe other than begin and end writes it */
 	bool for_body; /* it is used in a way that no inline half can */
@@ -128,9 +120,6 @@ struct summary {
 /* cfacts.c */
 unsigned int effects_of_c(const struct node *c,
 			  const struct declaration *function);
-int snapshot_index(const struct declaration *function);
-bool names_user_addresses(const struct declaration *function);
-const struct pair *pair_for(const struct declaration *function);
 
 /* effects.c */
 struct list callees(const struct library *library, const struct node *call);

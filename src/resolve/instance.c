@@ -145,7 +145,7 @@ static void resolve_call(struct copier *c, struct node *call)
 	if (functions.count != 1)
 		return;
 	function = functions.items[0];
-	if (function->file->origin == FROM_STOCK && same(function->name, "pn"))
+	if (is_stock(function) && same(function->name, "pn"))
 		replace_pn(c, call);
 }
 
@@ -280,6 +280,7 @@ struct node *derive_node(struct instance *in, const struct node *origin,
 {
 	struct node model = { .token = origin->token,
 			      .file = origin->file,
+			      .stock = origin->stock,
 			      .binding = origin->binding,
 			      .text = text };
 	struct node *node;

@@ -261,6 +261,8 @@ static void add_tapset(struct library *library, struct source *source)
 
 	if (!attempt(unit, load_tapset, &(struct loading){ unit, source }))
 		return;
+	if (source->in_first_folder)
+		recognize_functions(unit, source);
 	if (g_str_has_prefix(source->tail, PATH_FOLDER)) {
 		each(declaration, source->declarations)
 			each(point, declaration->points)

@@ -32,8 +32,13 @@ struct library {
 /* Unparsed sources, from the folders from first_folder on, in stap's order. */
 struct list read_tapsets(struct unit *unit, size_t first_folder,
 			 const char *extension);
-/* stock_files.c.  Of a tapset in the first folder. */
+/* stock_code.c.  For a tapset in the first folder. */
 bool is_stock_file(const struct source *tapset);
+/* Marks those of its functions as stock whose text we know, and no others. */
+void recognize_functions(struct unit *unit, const struct source *tapset);
+/* A function's line in stock_bodies.inc, from its first and last token. */
+const char *fingerprint(struct unit *unit, const struct token *name,
+			const struct token *last);
 struct source *script_source(struct unit *unit,
 			     const struct script_text *script);
 

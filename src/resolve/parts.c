@@ -4,6 +4,7 @@
  * what each probe uses.
  */
 #include "resolve/parts.h"
+#include "resolve/stock_functions.h"
 
 struct tapset_probe {
 	struct program *p;
@@ -190,8 +191,8 @@ void find_parts(struct program *p)
 	each(part, p->parts) {
 		each(declaration, part->usage.calls) {
 			p->library.uses_matches |=
-				is_one_of(declaration->name,
-					  "matched ngroups matched_str");
+				facts_of_name(declaration->name)->traits &
+				S_READS_MATCH;
 			p->library.omits_tasks |=
 				same(declaration->name, "deferred_omit_tasks");
 		}

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "resolve/stock_faults.h"
+#include "resolve/stock_functions.h"
 
 #include <fnmatch.h>
 
@@ -50,8 +51,8 @@ static bool asks_its_name(const struct part *part)
 	const struct declaration *function;
 
 	each(function, part->usage.calls)
-		if (function->file->origin == FROM_STOCK &&
-		    is_one_of(function->name, "pn pnlabel"))
+		if (function->file->origin != FROM_USER &&
+		    (facts_of_name(function->name)->traits & S_NAMES_PROBE))
 			return true;
 	return false;
 }

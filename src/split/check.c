@@ -176,14 +176,14 @@ static bool starts_state(const struct checker *c, const struct op *op)
 
 	if (node->kind != N_CALL)
 		return node->kind == N_BINARY;
-	if (same(node->text, "tokenize"))
+	if (facts_of_name(node->text)->traits & S_TOKENIZES)
 		return node->kids.count == 2 &&
 		       !same(kid(node, 0)->text, "\"\"");
 	functions = callees(c->in->library, node);
 	each(function, functions)
-		if (function->file->origin != FROM_STOCK)
+		if (!is_stock(function))
 			return false;
-	return !is_one_of(node->text, "matched matched_str ngroups");
+	return !(facts_of_name(node->text)->traits & S_READS_MATCH);
 }
 
 /* Each half has a context of its own, and the half's must see every change. */

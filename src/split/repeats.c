@@ -51,10 +51,10 @@ static bool is_steady_call(const struct finder *f, const struct op *op)
 	const struct declaration *function;
 
 	each(function, functions)
-		if (function->file->origin != FROM_STOCK)
+		if (!is_stock(function))
 			return false;
 	return functions.count && (!(op->effects & E_CONTEXT) ||
-				   g_str_has_suffix(op->node->text, "_arg"));
+				   facts_of(functions.items[0])->argument);
 }
 
 static bool is_steady(const struct finder *f, const struct op *op)

@@ -111,7 +111,8 @@ static void leave_clock_to_keep(struct split *split)
 	duty = &split->duties[op->number];
 	if (!duty->captured || duty->wanted || op->node->binding->foreign ||
 	    (op->effects & (E_VOLATILE | E_FAIL | E_IMPURE)) ||
-	    !g_str_has_prefix(op->node->text, "gettimeofday_"))
+	    !(facts_of_call(split->ir->instance->library, op->node)->traits &
+	      S_TIME_OF_DAY))
 		return;
 	duty->captured = duty->needed = false;
 	duty->in_keep = true;

@@ -57,6 +57,7 @@ struct node {
 	enum node_kind kind;
 	bool address; /* & stands before a $target or a cast */
 	bool bracketed;
+	bool stock;   /* it is in code that our knowledge was checked against */
 	bool postfix; /* N_CREMENT */
 	bool value;   /* in N_KEYS: this variable takes the element */
 	char sort;    /* in N_KEYS: '+', '-' or 0 */
@@ -154,6 +155,7 @@ enum declaration_kind {
 struct declaration {
 	enum declaration_kind kind;
 	const struct token *token;
+	const struct token *last; /* of a function */
 	const struct source *file;
 	const char *name;
 	bool private;
@@ -170,6 +172,11 @@ struct declaration {
 	struct summary *summary; /* of a function */
 	struct global *global;
 };
+
+static inline bool is_stock(const struct declaration *function)
+{
+	return function->body->stock;
+}
 
 /* Fills source->declarations.  May fail(). */
 void parse(struct unit *unit, struct source *source);

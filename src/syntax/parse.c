@@ -208,6 +208,7 @@ static void parse_function(struct parser *p, bool private)
 		function->body = parse_block(p);
 	}
 	p->in_function = false;
+	function->last = p->tokens.items[p->at - 1];
 }
 
 /*

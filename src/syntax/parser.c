@@ -74,6 +74,7 @@ struct node *make(struct parser *p, enum node_kind kind,
 	node->token = token;
 	node->text = token->text;
 	node->file = p->source;
+	node->stock = p->source->origin == FROM_STOCK;
 	return node;
 }
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-CHECK_PROGRAMS += testsuite/deferred.translate/translate-files
+TRANSLATE_PROGRAMS = $(addprefix testsuite/deferred.translate/,translate-files list-bodies)
+CHECK_PROGRAMS += $(TRANSLATE_PROGRAMS)
 
-testsuite/deferred.translate/translate-files: \
-		testsuite/deferred.translate/translate-files.c $(TRANSLATOR_OBJECTS)
+$(TRANSLATE_PROGRAMS): %: %.c $(TRANSLATOR_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(GLIB_LIBS)
