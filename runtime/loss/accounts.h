@@ -23,6 +23,8 @@ enum dfr_cause {
 	DFR_TOO_LARGE,
 	DFR_OVER_BUDGET,
 	DFR_UNPAIRED,
+	DFR_TAIL_CALL,
+	DFR_NO_ENTRY,
 	DFR_CAUSES
 };
 
@@ -85,6 +87,10 @@ static const struct {
 			      "tracing had used its share of a CPU; raise --deferred-budget, or probe something rarer" },
 	[DFR_UNPAIRED] = { "unpaired",
 			   "these returns might have been taken for those of other calls, whose hits were lost; cure the other causes" },
+	[DFR_TAIL_CALL] = { "tail-call",
+			    "a function ended by jumping to another, and its return could not be watched for; probe that other, or build with -fno-optimize-sibling-calls" },
+	[DFR_NO_ENTRY] = { "no-entry",
+			   "a call's values from @entry() were not kept, as it came through fork() or too many were under way; raise -DMAXMAPENTRIES, or do without them" },
 };
 
 /* User stacks that went on beyond their copy; addresses with no mapping kept. */

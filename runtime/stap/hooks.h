@@ -18,6 +18,7 @@
 #include "deferred/base/point.h"
 #include "deferred/capture/arguments.h"
 #include "deferred/capture/backtrace.c"
+#include "deferred/capture/call_view.h"
 #include "deferred/capture/entry_values.h"
 #include "deferred/capture/hit.h"
 #include "deferred/capture/user_stack.c"

@@ -13,6 +13,7 @@
 #include "driver/host/store.h"
 #include "driver/stap/child.h"
 #include "driver/stap/contract.h"
+#include "driver/stap/returns.h"
 #include "driver/stap/trial.h"
 
 #include <errno.h>
@@ -168,6 +169,9 @@ static int run_stap(struct launch *l, const struct types *types,
 		command_add(l->command, "-DDFR_BTF=1");
 	if (script_is_rewritten(l->script))
 		hasten_compiler(l);
+	if (script_is_rewritten(l->script) &&
+	    !returns_install(l->workspace, l->options, &l->command->env))
+		return STATUS_FAILED;
 	if (!shim_install(&shim, l->workspace, for_guest ? NULL : l->staprun,
 			  &l->command->env))
 		return STATUS_FAILED;

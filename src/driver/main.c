@@ -9,6 +9,7 @@
 #include "driver/script/globals.h"
 #include "driver/script/rewrite.h"
 #include "driver/stap/child.h"
+#include "driver/stap/returns.h"
 #include "driver/types/types.h"
 #include "help.h"
 #include "launch.h"
@@ -163,6 +164,8 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 	if (shim_is_wanted(argv[0]))
 		return shim_main(argv);
+	if (returns_are_wanted(argv[0]))
+		return returns_main(argv);
 	settle_process();
 	if (command_parse(&command, argc, argv))
 		status = run(&command, &stock);

@@ -45,7 +45,7 @@ static void write_mechanism(GString *out, const struct plan *plan)
 		[BY_TRACEPOINT] = "a tracepoint",
 		[BY_INTERRUPT] = "a timer or a counter",
 		[BY_UPROBE] = "a uprobe",
-		[BY_URETPROBE] = "a uretprobe",
+		[BY_URETPROBE] = "a uprobe on each of the function's exits",
 	};
 
 	g_string_append_printf(out, "  entered by: %s", names[plan->mechanism]);

@@ -12,14 +12,14 @@ check-cross: all
 CLEANFILES += testsuite/arm64
 testsuite/arm64/%: CC = aarch64-linux-gnu-gcc -idirafter /usr/include/x86_64-linux-gnu
 
-check-arm64: diff-programs site.exp \
+check-arm64: diff-programs testsuite/deferred.returns/list-exits site.exp \
 		$(addprefix testsuite/arm64/,workload workload-stacks workload-stacks.so)
 	$(srcdir)/vm/stap-deferred-vm --kernel arm64 --debuginfo --describe >/dev/null
-	DEFERRED_TEST_KERNEL=arm64 runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp pl011.exp)
+	DEFERRED_TEST_KERNEL=arm64 runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp returns.exp pl011.exp)
 
-check-oldest: diff-programs site.exp
+check-oldest: diff-programs testsuite/deferred.returns/list-exits site.exp
 	release=$$($(srcdir)/testsuite/matrix/old-kernel bullseye) && \
-		DEFERRED_TEST_KERNEL=$$release runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp)
+		DEFERRED_TEST_KERNEL=$$release runtest $(or $(RUNTESTFLAGS),diff.exp runtime.exp returns.exp)
 
 check-matrix: $(patsubst %,check-%,$(filter oldest,$(MATRIX)))
 	set -e; for suite in $(filter-out oldest,$(MATRIX)); do \

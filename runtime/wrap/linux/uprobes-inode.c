@@ -15,7 +15,11 @@
 #define _stp_usermodule_check(...) \
 	(inode = dfr_real_inode(inode), _stp_usermodule_check(__VA_ARGS__))
 #endif
+#ifdef DFR_USER_RETURNS
+#define stapiu_probe_handler dfr_uprobe_hit
+#endif
 #include "stock-uprobes-inode.c"
+#undef stapiu_probe_handler
 #undef _stp_usermodule_check
 #pragma GCC diagnostic pop
 
@@ -29,8 +33,30 @@ static struct dfr_turn dfr_uprobe_turn(void *table, size_t place)
 
 	return dfr_turn_of(place, row->probe->index, row->offset, true);
 }
+#endif
 
-#define stapiu_init(table, count)                                                \
-	(dfr_order_as_merged(table, count, sizeof(*(table)), dfr_uprobe_turn) ?: \
-		 stapiu_init(table, count))
+#ifdef STAP_DEFERRED
+#include "deferred/entry/user_returns.c"
+
+static int dfr_uprobes_init(struct stapiu_consumer *table, size_t count)
+{
+	int rc = dfr_user_returns_start(table, count);
+
+#ifdef DFR_APART
+	rc = rc	   ?:
+		     dfr_order_as_merged(table, count, sizeof(*table),
+					 dfr_uprobe_turn);
+#endif
+	rc = rc ?: stapiu_init(table, count);
+	if (rc)
+		dfr_user_returns_end();
+	return rc;
+}
+
+#define stapiu_init dfr_uprobes_init
+#define stapiu_exit(...) (stapiu_exit(__VA_ARGS__), dfr_user_returns_end())
+/* The condition may change while the stock code runs. */
+#define stapiu_refresh(...)                                       \
+	(dfr_user_returns_refresh(), stapiu_refresh(__VA_ARGS__), \
+	 dfr_user_returns_refresh())
 #endif
