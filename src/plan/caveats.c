@@ -160,7 +160,9 @@ static void find_frozen(struct plan *plan, const struct op *op,
 			     "%s would be evaluated once, at the hit, as only the body can follow the loop at line %u, and so give the same at every turn",
 			     describe(plan->instance->unit, op->node),
 			     blame_of(loop)->line),
-		     "call it before the loop, or wrap it in @late()");
+		     op->effects & E_CLOCK ?
+			     "call it before the loop, or write @late() to read the clock at each turn" :
+			     "mark the C /* deferred:body */, or write @late() to accept that");
 	each(operand, op->operands) {
 		bool enters = op->kind == OP_LOOP &&
 			      placement_of(plan->split, op)->unfollowed &&

@@ -12,11 +12,13 @@
 
 /* Each trial plans again every part that uses a global which has moved. */
 #define MAX_CANDIDATES 16
+#define MAX_CANDIDATES_IF_REFUSED 64
 
 struct search {
 	struct program *program;
 	const struct list *first; /* the decisions with no global at the hit */
 	struct list candidates;
+	unsigned int room; /* for so many of them */
 };
 
 static bool *at_hit(const struct declaration *global)
@@ -91,7 +93,7 @@ static void add_candidate(struct search *s, struct declaration *global)
 	const struct global *facts = global ? global->global : NULL;
 
 	if (!facts || !facts->changing || facts->for_body || facts->at_hit ||
-	    is_candidate(s, global) || s->candidates.count == MAX_CANDIDATES)
+	    is_candidate(s, global) || s->candidates.count == s->room)
 		return;
 	*at_hit(global) = true;
 	list_add(s->program->unit, &s->candidates, global);
@@ -215,6 +217,7 @@ struct script_plan *move_globals(struct script_plan *script,
 	struct script_plan *best;
 	uint64_t before = count_troubles(script), least;
 
+	s.room = before >= REFUSAL ? MAX_CANDIDATES_IF_REFUSED : MAX_CANDIDATES;
 	find_candidates(&s, script);
 	if (!s.candidates.count)
 		return script;
