@@ -31,6 +31,7 @@ struct dfr_cpu {
 	int number;
 	struct dfr_frame *frames; /* NULL if the CPU has no rings */
 	struct dfr_worker *worker;
+	bool can_print; /* it has had a print buffer, and a reader, from the start */
 
 	struct irq_work wake ____cacheline_aligned;
 	/* Its ring is on offer, up to there; see replay/helpers.c. */
@@ -67,12 +68,6 @@ static inline struct _stp_log *dfr_log(int cpu)
 {
 	return per_cpu_ptr((struct _stp_log __percpu __force *)_stp_log_pcpu,
 			   cpu);
-}
-
-/* Only a CPU that was online at the start has a print buffer, and a reader. */
-static inline bool dfr_can_print_here(void)
-{
-	return dfr_log(raw_smp_processor_id())->buf;
 }
 
 /* A timer's handler, with preemption off, which dfr_session_close() waits for. */

@@ -28,7 +28,6 @@ enum dfr_ask {
 
 /* A print buffer that stands in for the CPU's; see capture/tee.c. */
 struct dfr_tee {
-	unsigned long irq_flags;
 	char *saved_buf;
 	unsigned int saved_len;
 	int saved_busy;
@@ -57,8 +56,9 @@ struct dfr_frame {
 	u16 overflowed_at; /* the id of the first read that did not fit */
 	u32 excess;	   /* at most the bytes of all that did not */
 	u16 format_id; /* of the read whose sprintf is to be put off, or 0 */
-	unsigned long irq_flags; /* while it holds locks */
-	u64 began;		 /* see capture/meter.h */
+	unsigned int irqs_off; /* see dfr_irqs_off() */
+	unsigned long irq_flags;
+	u64 began; /* see capture/meter.h */
 	struct dfr_tee *tee;
 	u8 record[DEFERRED_MAXRECORD + 8] __aligned(8);
 	struct context context;
@@ -115,6 +115,26 @@ static __always_inline void dfr_frame_leave(struct dfr_frame *frame)
 	WRITE_ONCE(frame->stack, 0);
 	barrier();
 	WRITE_ONCE(frame->cpu->frame, frame);
+}
+
+/*
+ * A half has interrupts off while it holds locks, and while it has the print buffer.
+ * stap locks at the first use of a global and unlocks after the last, so those two
+ * spans may overlap in any way.
+ */
+static __always_inline void dfr_irqs_off(struct dfr_frame *frame)
+{
+	unsigned long flags;
+
+	raw_local_irq_save(flags);
+	if (!frame->irqs_off++)
+		frame->irq_flags = flags;
+}
+
+static __always_inline void dfr_irqs_back(struct dfr_frame *frame)
+{
+	if (!--frame->irqs_off)
+		raw_local_irq_restore(frame->irq_flags);
 }
 
 /* Until dfr_own_end(), hits that the caller causes are counted and left out. */

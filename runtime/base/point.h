@@ -33,6 +33,7 @@ struct dfr_point {
 	bool unmetered_half;	     /* or tick; one test in place of two */
 	const struct dfr_role *role; /* NULL unless we generated the probe */
 	bool inline_timer;
+	u16 pair_bit;
 	bool sole_entry; /* no other point is on the entry of its call */
 	u8 end;		 /* enum dfr_end */
 	/* The first hit that keeps a record sets these three. */

@@ -16,7 +16,7 @@ static inline void dfr_tee_begin(struct dfr_frame *frame)
 	struct _stp_log *log = dfr_log(raw_smp_processor_id());
 	struct dfr_tee *tee = frame->tee;
 
-	local_irq_save(tee->irq_flags);
+	dfr_irqs_off(frame);
 	/* Keeps ordinary probes out, and lets the print functions nest. */
 	tee->saved_busy = atomic_xchg(&_stp_runtime_get_context()->busy, 1);
 	tee->saved_tee = frame->cpu->tee;
@@ -43,7 +43,7 @@ static inline unsigned int dfr_tee_end(struct dfr_frame *frame)
 	frame->cpu->tee = tee->saved_tee;
 	barrier();
 	atomic_set(&_stp_runtime_get_context()->busy, tee->saved_busy);
-	local_irq_restore(tee->irq_flags);
+	dfr_irqs_back(frame);
 	if (tee->overflowed)
 		dfr_overflow(frame, DFR_MAX_PAYLOAD);
 	return printed;

@@ -30,7 +30,7 @@ static noinline void dfr_turned_away(const struct dfr_point *point,
 		cpu = dfr_cpu_or_any(raw_smp_processor_id());
 		if (cpu->frames && dfr_called_by_us(cpu, stack)) {
 			local_inc(&cpu->accounts[point->index].own);
-		} else if (!dfr_can_print_here()) {
+		} else if (!cpu->can_print) {
 			dfr_count_lost(cpu, point, DFR_NO_RING, 1);
 		} else if (point->inline_timer) {
 			atomic_inc(&cpu->accounts[point->index].owed);
@@ -53,7 +53,8 @@ static struct context *dfr_ordinary_enter(const struct dfr_point *point,
 	if (point && dfr_is_carried(point))
 		return NULL;
 	c = dfr_is_own_hit(stack) ? NULL : _stp_runtime_entryfn_get_context();
-	if (c && unlikely(!dfr_can_print_here())) {
+	/* A CPU that came later has a context, but only for our halves. */
+	if (c && unlikely(!dfr_log(raw_smp_processor_id())->buf)) {
 		_stp_runtime_entryfn_put_context(c);
 		c = NULL;
 	}

@@ -43,16 +43,12 @@ dfr_take_locks(struct context *c, const struct stp_probe_lock *locks,
 	       unsigned int count)
 {
 	const struct stp_probe_lock *busy;
-	unsigned long flags;
 
-	if (!c->dfr_half)
-		return dfr_first_busy_lock(c, locks, count);
-	raw_local_irq_save(flags);
+	if (c->dfr_half)
+		dfr_irqs_off(c->dfr_half);
 	busy = dfr_first_busy_lock(c, locks, count);
-	if (likely(!busy))
-		c->dfr_half->irq_flags = flags;
-	else
-		raw_local_irq_restore(flags);
+	if (unlikely(busy) && c->dfr_half)
+		dfr_irqs_back(c->dfr_half);
 	return busy;
 }
 
@@ -66,7 +62,7 @@ static __always_inline void dfr_unlock(struct context *c,
 	barrier();
 	WRITE_ONCE(c->dfr_lock_count, 0);
 	if (c->dfr_half)
-		raw_local_irq_restore(c->dfr_half->irq_flags);
+		dfr_irqs_back(c->dfr_half);
 }
 
 /* Always gives 0, which tells the handler to skip the hit. */

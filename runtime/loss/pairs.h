@@ -16,14 +16,18 @@
 #include "deferred/base/point.h"
 #include "accounts.h"
 
+/* Further pairs share them. */
+#define DFR_PAIR_BITS 9
+
 /* Beyond DFR_MOST_CALLS, returns are lost until the next entry. */
 union dfr_mark {
-	u8 all;
+	u16 all;
 	struct {
-		u8 seen : 1; /* some entry has passed the script's filter */
-		u8 stale : 1; /* the script may hold the start of a call that is over */
-		u8 owed : 3; /* calls under way whose returns must be lost */
-		u8 open : 3; /* calls within those, whose entries were queued */
+		u16 seen : 1; /* some entry has passed the script's filter */
+		u16 owed : 3; /* calls under way whose returns must be lost */
+		u16 open : 3; /* calls within those, whose entries were queued */
+		/* By pair: the script may hold the start of a call that is over. */
+		u16 stale : DFR_PAIR_BITS;
 	};
 };
 
@@ -31,10 +35,10 @@ union dfr_mark {
 #define DFR_SEEN ((union dfr_mark){ .seen = 1 }.all)
 
 /* By thread id, and then by CPU for the idle tasks.  NULL with no pair. */
-static u8 *dfr_marks __read_mostly;
+static u16 *dfr_marks __read_mostly;
 #define DFR_MARKS (PID_MAX_LIMIT + nr_cpu_ids)
 
-static __always_inline u8 *dfr_my_mark(void)
+static __always_inline u16 *dfr_my_mark(void)
 {
 	return &dfr_marks[current->pid ?:
 					 PID_MAX_LIMIT + raw_smp_processor_id()];
@@ -55,7 +59,7 @@ static inline bool dfr_is_orphan(const struct dfr_point *point)
 	if (point->end != DFR_RETURN_END)
 		return false;
 	mark.all = READ_ONCE(*dfr_my_mark());
-	return mark.stale || (mark.owed && !mark.open);
+	return (mark.stale & point->pair_bit) || (mark.owed && !mark.open);
 }
 
 enum dfr_outcome_of_hit {
@@ -68,7 +72,7 @@ static void dfr_mark_hit(const struct dfr_point *point,
 			 enum dfr_outcome_of_hit outcome)
 {
 	union dfr_mark mark;
-	u8 before;
+	u16 before;
 
 	if (point->end == DFR_NO_END)
 		return;
@@ -78,10 +82,9 @@ static void dfr_mark_hit(const struct dfr_point *point,
 			mark.open--;
 		else if (mark.owed)
 			mark.owed--;
-		mark.stale |= mark.seen && outcome != DFR_QUEUED;
 	} else if (outcome == DFR_QUEUED) {
 		mark.seen = 1;
-		mark.stale = 0;
+		mark.stale &= ~point->pair_bit;
 		/* With two probes on one entry, this may be the call that was lost. */
 		if (mark.owed && mark.open < DFR_MOST_CALLS &&
 		    point->sole_entry)
@@ -91,6 +94,8 @@ static void dfr_mark_hit(const struct dfr_point *point,
 		mark.owed = min(mark.owed + mark.open + 1, DFR_MOST_CALLS);
 		mark.open = 0;
 	}
+	if (mark.seen && outcome != DFR_QUEUED)
+		mark.stale |= point->pair_bit;
 	if (mark.all != before)
 		WRITE_ONCE(*dfr_my_mark(), mark.all);
 }

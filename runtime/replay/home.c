@@ -17,7 +17,7 @@ static unsigned long dfr_moving;
 static bool dfr_can_host(int cpu)
 {
 	return cpu_active(cpu) && dfr_cpus[cpu] && dfr_cpus[cpu]->frames &&
-	       dfr_relay_buffer(cpu) && dfr_log(cpu)->buf;
+	       dfr_relay_buffer(cpu) && dfr_cpus[cpu]->can_print;
 }
 
 /* The first allowed CPU from wanted on; failing that any that will do, or -1. */

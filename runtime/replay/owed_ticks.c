@@ -71,7 +71,7 @@ static enum hrtimer_restart dfr_retry_ticks(struct hrtimer *timer)
 {
 	struct dfr_cpu *debtor = container_of(timer, struct dfr_cpu, retry);
 	struct dfr_frame *frame = dfr_own_begin();
-	bool done = frame && dfr_can_print_here() &&
+	bool done = frame && frame->cpu->can_print &&
 		    dfr_run_owed_ticks(frame->cpu, debtor);
 
 	if (!done && !READ_ONCE(debtor->held))

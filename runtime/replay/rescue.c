@@ -90,8 +90,7 @@ static void dfr_evacuate(int from)
 
 static bool dfr_is_awaited(struct dfr_worker *worker)
 {
-	const struct dfr_merge *merge = &worker->merge;
-	unsigned int i;
+	const struct dfr_source *source, *end = dfr_merge_end(&worker->merge);
 
 	if (READ_ONCE(worker->parked_count))
 		return true;
@@ -99,8 +98,8 @@ static bool dfr_is_awaited(struct dfr_worker *worker)
 		return READ_ONCE(worker->sharing);
 	if (READ_ONCE(dfr_draining))
 		return !completion_done(&worker->drained);
-	for (i = 0; i < merge->source_count; i++)
-		if (dfr_ring_is_crowded(merge->sources[i].ring))
+	for (source = worker->merge.sources; source < end; source++)
+		if (dfr_ring_is_crowded(source->ring))
 			return true;
 	return false;
 }

@@ -23,14 +23,14 @@ static int dfr_steps_wanted(const struct dfr_worker *worker)
 {
 	const struct dfr_merge *merge =
 		dfr_is_helper(worker) ? &dfr_workers->merge : &worker->merge;
+	const struct dfr_source *source, *end = dfr_merge_end(merge);
 	u32 fullest = 0;
-	unsigned int i;
 
 	/* In neither case would a delay lose a hit. */
 	if (dfr_recorder || READ_ONCE(dfr_draining))
 		return 0;
-	for (i = 0; i < merge->source_count; i++) {
-		struct dfr_ring *ring = merge->sources[i].ring;
+	for (source = merge->sources; source < end; source++) {
+		struct dfr_ring *ring = source->ring;
 		u32 tail = smp_load_acquire(&ring->tail);
 
 		fullest = max(fullest, dfr_ring_head(ring) - tail);
@@ -47,7 +47,7 @@ static void dfr_leave_some_time(struct dfr_weight *weight, unsigned long period)
 {
 	u64 runtime = current->se.sum_exec_runtime;
 	u64 percent = div64_u64(100 * (runtime - weight->runtime),
-				jiffies_to_nsecs(period));
+				(u64)period * TICK_NSEC);
 
 	weight->runtime = runtime;
 	if (percent > 93)

@@ -96,6 +96,7 @@ static int dfr_accounts_alloc(int slot)
 		return -ENOMEM;
 	}
 	cpu->number = number;
+	cpu->can_print = number >= 0 && dfr_log(number)->buf;
 	cpu->wake = IRQ_WORK_INIT_HARD(dfr_wake_now);
 	dfr_hrtimer_setup(&cpu->retry, dfr_retry_ticks,
 			  HRTIMER_MODE_REL_PINNED);

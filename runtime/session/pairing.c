@@ -67,7 +67,8 @@ static int dfr_call_order(const void *a, const void *b)
 }
 
 /* Returns whether the points have both ends among them. */
-static bool dfr_pair_up(const struct dfr_call_end *ends, size_t count)
+static bool dfr_pair_up(const struct dfr_call_end *ends, size_t count,
+			unsigned int number)
 {
 	size_t i, entries = 0;
 
@@ -78,6 +79,7 @@ static bool dfr_pair_up(const struct dfr_call_end *ends, size_t count)
 	for (i = 0; i < count; i++) {
 		ends[i].point->end =
 			ends[i].returns ? DFR_RETURN_END : DFR_ENTRY_END;
+		ends[i].point->pair_bit = BIT(number % DFR_PAIR_BITS);
 		ends[i].point->sole_entry = entries == 1;
 	}
 	return true;
@@ -107,7 +109,7 @@ static int dfr_pairs_alloc(void)
 	struct dfr_call_end *ends =
 		dfr_alloc(dfr_point_count, sizeof(*ends), -1);
 	size_t first, next, count;
-	bool any = false;
+	unsigned int pairs = 0;
 
 	if (!ends)
 		return -ENOMEM;
@@ -115,12 +117,12 @@ static int dfr_pairs_alloc(void)
 	for (first = next = 0; first < count; first = next) {
 		while (next < count && ends[next].call == ends[first].call)
 			next++;
-		any |= dfr_pair_up(ends + first, next - first);
+		pairs += dfr_pair_up(ends + first, next - first, pairs);
 	}
 	dfr_free(ends);
-	if (any)
+	if (pairs)
 		dfr_marks = dfr_alloc(DFR_MARKS, sizeof(*dfr_marks), -1);
-	return any && !dfr_marks ? -ENOMEM : 0;
+	return pairs && !dfr_marks ? -ENOMEM : 0;
 }
 
 #endif

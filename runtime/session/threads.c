@@ -29,7 +29,7 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 	worker->named_for = -1;
 	worker->nap = MAX_SCHEDULE_TIMEOUT;
 	worker->output_cpu = worker->home;
-	worker->last_seen = worker->last_round = jiffies;
+	worker->last_seen = worker->last_round = worker->weight.fell = jiffies;
 	worker->context = dfr_alloc(1, sizeof(*worker->context), worker->home);
 	worker->text = dfr_alloc(1, STP_BUFFER_SIZE, worker->home);
 	if (!worker->context || !worker->text)

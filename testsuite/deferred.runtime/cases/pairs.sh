@@ -54,3 +54,11 @@ case_interrupt_finds_a_kept_global_free() {
 	expect "LOST" "$(account lost cpu_frequency)" == 0
 	expect "interrupts on the flooder" "$(figure landed)" '>' 0
 }
+
+# hitmod complains in the kernel's log if a hit leaves interrupts off.
+case_half_gives_interrupts_back() {
+	start pairs dumping=1
+	hitmod_each "task 0 kprobe 1 0 0" "task 0 trace 1 0 0" "task 0 trace2 1 0 0"
+	finish
+	expect "lines" "$(grep -Ec '^= (once|again) [0-9a-f]{2}$' "$out")" == 2
+}

@@ -204,6 +204,7 @@ static void deliver(struct request *request)
 	request->done = false;
 	if (request->context == TASK) {
 		hit(request);
+		WARN_ON(irqs_disabled());
 	} else if (request->context == HANDLER) {
 		probed(request);
 	} else if (request->context == NMI) {
