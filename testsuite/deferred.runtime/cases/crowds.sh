@@ -31,14 +31,15 @@ case_worker_keeps_up_with_a_crowd() {
 	count_crowd 0-1 30 150000 "$(by_form 500 500 2500)" deferred_helpers=0
 	make_cgroup cpu
 	echo 1000 >"$cgroup/cpu.weight"
-	count_crowd 0-3 100 250000 "$(by_form 1500 1500 7500)" deferred_helpers=0
+	count_crowd 0-3 100 250000 "$(by_form 1500 1500 10000)" deferred_helpers=0
 }
 
-# Here each CPU makes hits faster than one thread can run them.
+# Here hits come faster than one thread can run them.  KASAN slows the kernel's part
+# and the bodies, so the tasks' own part is scaled with them.
 case_helpers_keep_up_with_a_crowd() {
-	count_crowd 0-3 100 500000 0
+	count_crowd 0-3 100 "$(by_form 500000 500000 200000)" "$(by_form 0 0 2500)"
 	make_cgroup cpu
-	count_crowd 0-1 30 300000 0
+	count_crowd 0-1 30 "$(by_form 300000 300000 100000)" 0
 }
 
 # worker_stat N: a field of its stat file, from 1.

@@ -132,9 +132,10 @@ case_budget_sheds_and_counts() {
 	expect "bodies" "$(figure ran)" == "$(account run fallocate)"
 	expect "losses told to the script" "$(figure gaps)" == "$(account lost)"
 	note "the worker ran for $used of $took ms; $(grep -o 'share of one.*' "$err")"
-	# It starts with 10 ms saved up, and is not charged for waking.
+	# It starts with 10 ms saved up, and is not charged for waking.  While hitgen is
+	# starting it has nothing to do.
 	expect "the worker's time in ms" "$used" '<=' $((took * 11 / 100 + 10))
-	expect "the worker's time in ms" "$used" '>=' $((took * 8 / 100))
+	expect "the worker's time in ms" "$used" '>=' $((took * 6 / 100))
 	took=$(sed -En 's/^deferred: share of one CPU:.* over ([0-9]+) ms$/\1/p' "$err")
 	expect "the bodies' reported share" "$(share bodies)" '<=' $((1050 * used / took))
 	expect "the bodies' reported share" "$(share bodies)" '>=' $((850 * used / took))

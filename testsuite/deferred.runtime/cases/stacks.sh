@@ -12,6 +12,19 @@ case_deep_user_stack_is_cut_and_counted() {
 	said "^WARNING: deferred: 3 user stacks were cut.*DEFERRED_USTACK_BYTES"
 }
 
+# The recorder holds each hit to the end.  Otherwise old mappings go as new ones do.
+case_exited_programs_keep_their_names() {
+	local mode
+
+	echo "for _ in {1..20}; do '$modules/hitgen' send; done" >"$tmp/runs"
+	for mode in stream recorder; do
+		new_session
+		staprun -c "bash $tmp/runs" "$modules/stacks.ko" deferred_mode=$mode \
+			>"$out" 2>"$err" || fail "staprun failed"
+		expect "first frames" "$(grep -Ec ' : (syscall|fallocate)' "$out")" == 20
+	done
+}
+
 case_a_thousand_calls_sleep_at_once() {
 	start_counted stacks
 	hitgen crowd count=1000 cpu=0 realtime=1

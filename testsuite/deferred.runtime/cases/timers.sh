@@ -42,14 +42,14 @@ case_timer_misses_no_tick() {
 	note "$ticks ticks ran, of $fewest to $most expiries"
 }
 
-# The marks come from another CPU, whose ring has room.
+# On its own CPU the worker would hold the flood back.  The marks come from there.
 overflow_the_ring() {
-	from=0 hitmod task 0 trace 100000 0 3000
+	from=$last_cpu hitmod task 0 trace 100000 0 3000
 }
 
 case_full_ring_drops_no_tick() {
 	start_counted shared deferred_buffer_kb=16
-	ticks_between_marks overflow_the_ring
+	from=0 ticks_between_marks overflow_the_ring
 	finish
 	warned_of ring-full
 	expect "ticks lost" "$(account lost timer)" == 0
