@@ -10,6 +10,7 @@
 
 #include "deferred/arch/arch.h"
 #include "deferred/base/frame.h"
+#include "deferred/base/point.h"
 #include "deferred/record/kernel_stack.h"
 #include "deferred/record/tape.h"
 
