@@ -14,6 +14,7 @@
 #include "driver/stap/child.h"
 #include "driver/stap/contract.h"
 #include "driver/stap/returns.h"
+#include "driver/stap/converter.h"
 #include "driver/stap/trial.h"
 
 #include <errno.h>
@@ -29,6 +30,7 @@ struct launch {
 	struct workspace *workspace;
 	const char *staprun;
 	char *trace_mark;
+	struct converter converter;
 };
 
 /* Without a per-user folder stap has no cache to miss, so any path will do. */
@@ -173,7 +175,7 @@ static int run_stap(struct launch *l, const struct types *types,
 	    !returns_install(l->workspace, l->options, &l->command->env))
 		return STATUS_FAILED;
 	if (!shim_install(&shim, l->workspace, for_guest ? NULL : l->staprun,
-			  &l->command->env))
+			  l->converter.path, &l->command->env))
 		return STATUS_FAILED;
 	if (script_is_rewritten(l->script))
 		remap = remap_new(l->script->translation,
@@ -217,6 +219,12 @@ static int run_stap_for_path(struct launch *l, const struct types *types,
 	return status;
 }
 
+static int run_in_guest(struct launch *l, char *const *arguments)
+{
+	converter_take_stdout(&l->converter);
+	return vm_run(l->options, l->workspace, l->staprun, arguments);
+}
+
 static int compile_and_run(struct launch *l, const struct types *types,
 			   const struct memo *memo)
 {
@@ -237,13 +245,15 @@ static int compile_and_run(struct launch *l, const struct types *types,
 	}
 	if (status || !arguments || !l->options->ours.vm)
 		return status;
-	return vm_run(l->options, l->workspace, l->staprun, arguments);
+	return run_in_guest(l, arguments);
 }
 
 /* Does what stap did, from pass 4's last step on. */
 static int run_again(struct launch *l, const struct memo *memo)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(GStrv) arguments =
+		shim_redirect(memo->arguments, l->converter.path);
 	g_autofree char *program = g_find_program_in_path(l->staprun);
 	g_auto(GStrv) argv = NULL;
 
@@ -252,10 +262,9 @@ static int run_again(struct launch *l, const struct memo *memo)
 	if (!options_reach_run(l->options))
 		return puts(memo->module) < 0 ? STATUS_FAILED : 0;
 	if (l->options->ours.vm)
-		return vm_run(l->options, l->workspace, l->staprun,
-			      memo->arguments);
+		return run_in_guest(l, memo->arguments);
 	g_strv_builder_add(builder, program ?: l->staprun);
-	g_strv_builder_addv(builder, (const char **)memo->arguments);
+	g_strv_builder_addv(builder, (const char **)arguments);
 	argv = g_strv_builder_end(builder);
 	if (!child_run(argv, environ, &l->workspace->watcher))
 		return 0;
@@ -281,7 +290,9 @@ static int run_watched(struct launch *l, const struct types *types)
 		memo_find(l->command, l->platform, l->script, types->vmlinux);
 	int status;
 
-	if (memo.module)
+	if (!converter_start(&l->converter, l->options))
+		status = STATUS_FAILED;
+	else if (memo.module)
 		status = run_again(l, &memo);
 	else if (!types_can_fetch(types, l->options, &l->script->survey) ||
 		 btf_is_enough(l))
@@ -289,7 +300,10 @@ static int run_watched(struct launch *l, const struct types *types)
 	else
 		status = run_with_dwarf(l, types);
 	memo_clear(&memo);
-	return status;
+	if (!status && converter_is_wanted(l->options) &&
+	    !g_strcmp0(options_value(l->options, 'p'), "4"))
+		remark("the module itself writes a binary stream; for JSON, pipe staprun's output into stap-deferred-report --json-lines --live");
+	return converter_finish(&l->converter, status);
 }
 
 /* Whether we must stay, to see to stap's messages or to staprun. */
@@ -328,8 +342,14 @@ int launch(struct command *command, const struct platform *platform,
 	   struct workspace *workspace)
 {
 	g_autofree char *staprun = stock_staprun(platform->stock);
-	struct launch l = { command,   &command->options, platform, script,
-			    workspace, staprun,		  NULL };
+	struct launch l = {
+		.command = command,
+		.options = &command->options,
+		.platform = platform,
+		.script = script,
+		.workspace = workspace,
+		.staprun = staprun,
+	};
 	g_auto(GStrv) argv = NULL;
 	int status;
 

@@ -2,6 +2,7 @@
 /* stap-deferred-report: joins a reader, through symbols/, to a writer. */
 #include <err.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "config.h"
@@ -26,6 +27,10 @@ static struct report choose(const struct options *options)
 	if (options->ctf)
 		return (struct report){ READ_STREAM,
 					ctf_trace_writer(options->ctf) };
+	if (options->json_lines)
+		return (struct report){ options->live ? READ_SESSION :
+							READ_STREAM,
+					json_lines_writer() };
 	if (options->json)
 		return (struct report){ READ_OUTLIERS,
 					timeline_writer(stdout) };
@@ -48,6 +53,15 @@ static bool run(const struct options *options)
 	return done;
 }
 
+/* These end the session, which has more to print; the end of the input ends us. */
+static void outlast_session(void)
+{
+	static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+		signal(endings[i], SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
 	const struct options *options;
@@ -60,5 +74,7 @@ int main(int argc, char **argv)
 		puts("stap-deferred-report " PACKAGE_VERSION);
 		return EXIT_SUCCESS;
 	}
+	if (options->live)
+		outlast_session();
 	return run(options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -31,6 +31,10 @@ static gboolean parse_counts(const char *option, const char *value,
 static const GOptionEntry entries[] = {
 	{ "json", 'j', 0, G_OPTION_ARG_NONE, &options.json,
 	  "Write a binary stream, or wakeup-latency.stp's outliers, as a timeline", NULL },
+	{ "json-lines", 0, 0, G_OPTION_ARG_NONE, &options.json_lines,
+	  "Write a binary stream as one JSON object for each print and each loss", NULL },
+	{ "live", 0, 0, G_OPTION_ARG_NONE, &options.live,
+	  "With --json-lines: read a running session to its end, even after Ctrl-C", NULL },
 	{ "ctf", 0, 0, G_OPTION_ARG_FILENAME, &options.ctf,
 	  "Write a binary stream as a CTF trace", "DIR" },
 	{ "folded", 0, 0, G_OPTION_ARG_NONE, &options.profile.folded,
@@ -122,6 +126,11 @@ static const char *misuse(void)
 	if (options.ctf &&
 	    (folding || options.json || options.serial || capture))
 		return "--ctf goes with no other kind of report";
+	if (options.json_lines && (folding || options.json || options.serial ||
+				   capture || options.ctf))
+		return "--json-lines goes with no other kind of report";
+	if (options.live && !options.json_lines)
+		return "--live needs --json-lines";
 	return NULL;
 }
 

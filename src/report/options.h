@@ -9,7 +9,7 @@
 
 struct options {
 	char **files;
-	gboolean json, serial, version;
+	gboolean json, json_lines, live, serial, version;
 	char *ctf, *pcapng;
 	enum counts counts;
 	struct profile_outputs profile;

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void read_as_timeline(uint8_t *bytes, size_t size)
 {
 	FILE *file = fmemopen(bytes, size, "r"), *out = fopen("/dev/null", "w");
-	struct stream *stream = stream_new(file, "input", 0);
+	struct stream *stream = stream_new(file, "input", 0, false);
 	struct sink *timeline = timeline_writer(out);
 	const struct event *event;
 

@@ -15,7 +15,7 @@ static struct reading read_bytes(char *bytes, size_t length)
 {
 	struct reading reading = { .text = g_string_new(NULL) };
 	FILE *file = fmemopen(bytes, length, "r"), *saved = stderr;
-	struct stream *stream = stream_new(file, "it", 0);
+	struct stream *stream = stream_new(file, "it", 0, false);
 	g_autoptr(GString) text = g_string_new(NULL);
 	const struct event *event;
 	char *said;

@@ -33,3 +33,24 @@ proc same_text {name got wanted} {
 proc query {json filter} {
     return [string trim [dict get [deferred_run -input $json jq -c $filter] out]]
 }
+
+# What JSON lines say was printed.  jq takes each line alone, and stops at one that is no JSON.
+proc printed {lines} {
+    set run [deferred_run -input $lines jq -njR {[inputs | fromjson | .printed] | add}]
+    return [dict get $run out][dict get $run err]
+}
+
+proc as_unicode {text} {
+    return [string map [list \xff [encoding convertto utf-8 \ufffd]] $text]
+}
+
+# A bash script that runs the driver for JSON.  Its stap compiles nothing, and gives
+# -c, -o and reads.ko to $SYSTEMTAP_STAPRUN.
+proc driver_with_mock_stap {} {
+    uplevel #0 {source $srcdir/deferred.driver/mock.tcl}
+    set settings [lsearch -all -inline -regexp $::mock_env {^(PATH|MOCK_DATA|SYSTEMTAP_RELEASE)=}]
+    return [string cat "export '[join $settings "' '"]'\n" {
+	export MOCK='while (($#)); do [[ $1 != -[co] ]] || words+=("$1" "$2"); shift; done
+	    exec "$SYSTEMTAP_STAPRUN" "${words[@]}" "$PWD/reads.ko"'
+    } "exec '$::stap_deferred' --deferred-format=json -e 'probe begin { exit() }' \"\$@\"\n"]
+}

@@ -179,7 +179,7 @@ static const struct setting table[] = {
 	{
 		OPTION("--deferred-format", format),
 		.convert = convert_choice,
-		.accepts = "text|binary",
+		.accepts = "text|binary|json",
 	},
 	{
 		OPTION("--deferred-types", types),

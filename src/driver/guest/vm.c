@@ -7,6 +7,7 @@
 #include "driver/host/paths.h"
 #include "driver/kernel/kernel.h"
 #include "driver/stap/child.h"
+#include "driver/stap/converter.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -15,6 +16,12 @@
 
 /* The remote that is this machine.  stap adds `-r 0:direct:` for staprun. */
 #define LOOPBACK "direct:"
+
+/*
+ * Keeps the guest's standard output for the stream, and gives the command of -c stderr
+ * in its place.  A port opens only once at a time, so the shell must let go of it.
+ */
+#define STREAM_ALONE "exec \"$0\" -o \"$(readlink /proc/$$/fd/1)\" \"$@\" >&2"
 
 #define HAS_OWN_KERNEL "the guest's kernel is chosen with --vm=KERNEL"
 #define NOT_IN_GUEST "this machine's processes are not in the guest; use -c CMD"
@@ -184,7 +191,7 @@ static void add_machine(GStrvBuilder *argv, const struct settings *ours)
 	}
 }
 
-/* FILE is the host's name for the output, and STAND_IN is the guest's. */
+/* FILE is the host's name for the output, and STAND_IN is the guest's, or NULL. */
 static void add_arguments(GStrvBuilder *argv, char *const *words,
 			  const char *file, const char *stand_in)
 {
@@ -194,7 +201,8 @@ static void add_arguments(GStrvBuilder *argv, char *const *words,
 			words++;
 		} else if (file && g_str_equal(*words, "-o") &&
 			   !g_strcmp0(words[1], file)) {
-			add_pair(argv, "-o", stand_in);
+			if (stand_in)
+				add_pair(argv, "-o", stand_in);
 			words++;
 		} else {
 			g_strv_builder_add(argv, *words);
@@ -224,6 +232,8 @@ int vm_run(const struct options *options, const struct workspace *workspace,
 	   const char *staprun, char *const *arguments)
 {
 	const char *file = options_value(options, 'o');
+	bool converts = converter_is_wanted(options),
+	     shares = file && !converts;
 	g_autofree char *launcher = path_of_vm_launcher();
 	g_autofree char *share = g_build_filename(workspace->path, "out", NULL);
 	g_autofree char *files = g_build_filename(share, "files", NULL);
@@ -236,16 +246,20 @@ int vm_run(const struct options *options, const struct workspace *workspace,
 	g_strv_builder_add(builder, launcher);
 	add_machine(builder, &options->ours);
 	/* Not FILE's own folder, which the guest must not be able to change. */
-	if (file) {
+	if (shares) {
 		g_mkdir_with_parents(files, 0700);
 		add_pair(builder, "--out", share);
 	}
-	add_pair(builder, "--", staprun);
-	add_arguments(builder, arguments, file, stand_in);
+	g_strv_builder_add(builder, "--");
+	if (converts)
+		g_strv_builder_add_many(builder, "bash", "-c", STREAM_ALONE,
+					NULL);
+	g_strv_builder_add(builder, staprun);
+	add_arguments(builder, arguments, file, shares ? stand_in : NULL);
 	argv = g_strv_builder_end(builder);
 
 	status = child_run(argv, environ, &workspace->watcher);
-	if (file && !collect_output(files, file))
+	if (shares && !collect_output(files, file))
 		return STATUS_FAILED;
 	return status;
 }

@@ -37,6 +37,14 @@ char *path_of_data(const char *name)
 	return locate(PKGDATADIR, ABS_SRCDIR, name);
 }
 
+char *path_of_report(void)
+{
+	g_autofree char *self = path_of_self();
+	g_autofree char *dir = g_path_get_dirname(self);
+
+	return g_build_filename(dir, "stap-deferred-report", NULL);
+}
+
 char *path_of_vm_launcher(void)
 {
 	return locate(PKGLIBEXECDIR, ABS_SRCDIR "/vm", "stap-deferred-vm");

@@ -8,6 +8,7 @@ char *path_of_self(void);
 /* NAME is "runtime", "tapsets" or "examples". */
 char *path_of_data(const char *name);
 
+char *path_of_report(void);
 char *path_of_vm_launcher(void);
 char *path_of_preload(void);
 

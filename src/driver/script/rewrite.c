@@ -6,6 +6,7 @@
 #include "driver/host/complain.h"
 #include "driver/host/paths.h"
 #include "driver/stap/contract.h"
+#include "driver/stap/converter.h"
 #include "include_path.h"
 
 #include <stdio.h>
@@ -75,7 +76,8 @@ static struct translate_request make_request(const struct scripts *scripts,
 				   defines(options, "MAXERRORS="),
 		.recorder = defines(options, "DEFERRED_MODE=recorder") ||
 			    !g_strcmp0(options->ours.mode, "recorder"),
-		.binary = !g_strcmp0(options->ours.format, "binary"),
+		.binary = !g_strcmp0(options->ours.format, "binary") ||
+			  converter_is_wanted(options),
 	};
 }
 
@@ -119,6 +121,8 @@ static bool show_messages(const struct translation *translation,
 
 static bool check_destination(const struct options *options)
 {
+	if (converter_is_wanted(options))
+		return converter_allows(options);
 	if (!options_reach_run(options) || options_find(options, 'o') ||
 	    options_find(options, 'F'))
 		return true;

@@ -18,6 +18,7 @@ enum {
 	STDERR_FD,
 	SOCKET_FD,
 	WORKSPACE_FD,
+	OUTPUT,
 	STAPRUN,
 	FIELD_COUNT
 };
@@ -61,7 +62,7 @@ static void undo_changes(void)
 }
 
 bool shim_install(struct shim *shim, const struct workspace *workspace,
-		  const char *staprun, char ***env)
+		  const char *staprun, const char *output, char ***env)
 {
 	g_autofree char *self = path_of_self();
 	g_autofree char *state = NULL;
@@ -76,9 +77,9 @@ bool shim_install(struct shim *shim, const struct workspace *workspace,
 	shim->its_end = ends[0];
 	shim->our_end = ends[1];
 	fcntl(shim->our_end, F_SETFD, FD_CLOEXEC);
-	state = g_strdup_printf("%d\n%d\n%d\n%s", shim->real_stderr,
-				shim->its_end, workspace->fd,
-				staprun ? staprun : "");
+	state = g_strdup_printf("%d\n%d\n%d\n%s\n%s", shim->real_stderr,
+				shim->its_end, workspace->fd, output ?: "",
+				staprun ?: "");
 	*env = g_environ_setenv(*env, STATE_VARIABLE, state, true);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_STAPRUN", shim->path, true);
 	note_changes(env);
@@ -129,6 +130,19 @@ char **shim_module_among(char **arguments)
 	return module;
 }
 
+char **shim_redirect(char **words, const char *output)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	char **module = shim_module_among(words);
+
+	for (char **word = words; *word; word++) {
+		if (output && word == module)
+			g_strv_builder_add_many(builder, "-o", output, NULL);
+		g_strv_builder_add(builder, *word);
+	}
+	return g_strv_builder_end(builder);
+}
+
 /* stap removes the module when we return. */
 static bool save(const char *folder, char **arguments, bool with_module)
 {
@@ -173,6 +187,7 @@ int shim_main(char **argv)
 	g_auto(GStrv) state =
 		g_strsplit(g_getenv(STATE_VARIABLE), "\n", FIELD_COUNT);
 	g_autofree char *folder = g_path_get_dirname(argv[0]);
+	g_auto(GStrv) words = NULL;
 
 	if (g_strv_length(state) != FIELD_COUNT) {
 		complain("%s is for our own use; unset it", STATE_VARIABLE);
@@ -189,7 +204,8 @@ int shim_main(char **argv)
 	save(folder, argv + 1, false);
 	undo_changes();
 	argv[0] = state[STAPRUN];
-	execvp(argv[0], argv);
+	words = shim_redirect(argv, *state[OUTPUT] ? state[OUTPUT] : NULL);
+	execvp(words[0], words);
 	complain("cannot run %s: %s; it is in the package systemtap-runtime",
 		 argv[0], g_strerror(errno));
 	return EXIT_FAILURE;

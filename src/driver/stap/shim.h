@@ -18,10 +18,10 @@ struct shim {
 /*
  * Sets the shim up, in the workspace and in stap's environment ENV.  It will
  * save its arguments for shim_saved_arguments(), and then run STAPRUN or, if that
- * is NULL, save the module too.
+ * is NULL, save the module too.  OUTPUT is as for shim_redirect().
  */
 bool shim_install(struct shim *shim, const struct workspace *workspace,
-		  const char *staprun, char ***env);
+		  const char *staprun, const char *output, char ***env);
 
 /* Lets a waiting shim go on. */
 void shim_release(const struct shim *shim);
@@ -31,6 +31,9 @@ char **shim_saved_arguments(const struct workspace *workspace);
 
 /* The word that names the module, or NULL. */
 char **shim_module_among(char **arguments);
+
+/* Gives staprun's words, with -o OUTPUT overriding any other, unless that is NULL. */
+char **shim_redirect(char **words, const char *output);
 
 void shim_clear(struct shim *shim);
 

@@ -8,9 +8,10 @@
 
 #include "stream.h"
 
-bool input_open(struct input *input, const char *path, bool wants_printed)
+bool input_open(struct input *input, const char *path, bool wants_printed,
+		bool live)
 {
-	struct source *source = source_open(path);
+	struct source *source = source_open(path, live);
 
 	if (source)
 		*input = (struct input){
@@ -33,7 +34,8 @@ struct stream *input_stream(struct input *input)
 		warnx("%s: warning: a binary stream starts at byte %" PRIu64
 		      "; the bytes before it were read as text",
 		      input->name, source->offset);
-	input->stream = stream_new(source->rest, input->name, source->offset);
+	input->stream = stream_new(source->rest, input->name, source->offset,
+				   source->live);
 	return input->stream;
 }
 

@@ -28,7 +28,8 @@ struct input {
 };
 
 /* As source_open().  Without wants_printed, the lines end where a stream starts. */
-bool input_open(struct input *input, const char *path, bool wants_printed);
+bool input_open(struct input *input, const char *path, bool wants_printed,
+		bool live);
 /* The next line as it is, which may contain NULs. */
 bool input_next(struct input *input);
 /* The next line that the script printed; see sift_line(). */

@@ -63,7 +63,11 @@ static bool send_only_stream(struct input *input, struct sink *sink)
 {
 	while (input_next(input))
 		;
-	if (send_stream(input, sink))
+	if (send_stream(input, sink)) {
+		send_missing(input, sink);
+		return true;
+	}
+	if (input->source->live && !input->source->offset)
 		return true;
 	warnx("%s is not a binary stream, which this report needs; record with --deferred-format=binary",
 	      input->name);
@@ -79,6 +83,7 @@ static bool send_all(struct input *input, enum reading reading,
 	case READ_OUTLIERS:
 		return send_outliers(input, sink);
 	case READ_STREAM:
+	case READ_SESSION:
 		return send_only_stream(input, sink);
 	case READ_SERIAL:
 		return read_serial(input, sink);
@@ -97,7 +102,8 @@ bool read_events(const char *path, enum reading reading, enum counts counts,
 	bool usable, sound;
 
 	if (!input_open(&input, path,
-			reading == READ_STACKS || reading == READ_SERIAL)) {
+			reading == READ_STACKS || reading == READ_SERIAL,
+			reading == READ_SESSION)) {
 		sink->finish(sink, false);
 		return false;
 	}

@@ -9,7 +9,8 @@
 enum reading {
 	READ_LINES,    /* EVENT_LINE, then a stream's own */
 	READ_OUTLIERS, /* EVENT_OUTLIER and EVENT_RUN, then a stream's own */
-	READ_STREAM,   /* only a stream's own */
+	READ_STREAM,   /* only a stream's own, then EVENT_MISSING */
+	READ_SESSION,  /* the same from a running one, which may have none */
 	READ_STACKS,   /* EVENT_STACK */
 	READ_SERIAL,   /* EVENT_SERIAL */
 };

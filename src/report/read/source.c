@@ -112,7 +112,7 @@ static ssize_t read_text(void *cookie, char *buffer, size_t size)
 
 static const char *problem_of(const struct source *s)
 {
-	if (!s->end)
+	if (!s->end && !s->live)
 		return "is empty, so there is nothing to report; check that the script ran, and that its probes fired";
 	for (size_t i = 0; i < G_N_ELEMENTS(unreadable); i++) {
 		g_autoptr(GRegex) start =
@@ -126,13 +126,14 @@ static const char *problem_of(const struct source *s)
 	return NULL;
 }
 
-struct source *source_open(const char *path)
+struct source *source_open(const char *path, bool live)
 {
 	struct source *s = g_new0(struct source, 1);
 	bool standard = !strcmp(path, "-");
 	const char *problem;
 
 	s->name = standard ? "<stdin>" : path;
+	s->live = live;
 	s->text = fopencookie(s, "r",
 			      (cookie_io_functions_t){ .read = read_text });
 	s->rest = fopencookie(s, "r",

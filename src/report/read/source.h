@@ -11,6 +11,7 @@
 
 struct source {
 	const char *name;
+	bool live; /* a running session writes it, and may print nothing */
 	int fd;
 	FILE *text;	 /* ends where a stream starts */
 	FILE *rest;	 /* goes on from there */
@@ -28,7 +29,7 @@ struct source {
  * "-" is the standard input.  Reports a failure, which includes a file that is
  * empty, compressed or in UTF-16, and returns NULL.
  */
-struct source *source_open(const char *path);
+struct source *source_open(const char *path, bool live);
 void source_close(struct source *source);
 
 #endif

@@ -39,6 +39,7 @@ struct stream {
 	struct value values[MAX_ARGUMENTS];
 	uint64_t lost;
 	bool ended; /* the session's last packet has come */
+	bool live;  /* the session itself warns of losses */
 	bool done, has_events;
 
 	/* What holds until the end of the packet. */
@@ -282,14 +283,16 @@ static void conclude(struct stream *s)
 	struct packets *p = &s->packets;
 
 	s->done = true;
-	if (s->lost)
+	if (s->lost && !s->live)
 		warnx("%s: warning: %" PRIu64
-		      " hits were lost while it was recorded; --json and --ctf show where",
+		      " hits were lost while it was recorded; --json, --json-lines and --ctf show where",
 		      p->name, s->lost);
 	if (p->cut || (!s->ended && !p->failed))
 		warnx("%s: warning: the stream is cut off at byte %" PRIu64
 		      ", before the session's end; every whole event up to there was read",
 		      p->name, p->offset + p->have);
+	if (s->live)
+		return;
 	if (!s->has_events && !p->failed && s->ended)
 		packets_complain(
 			p,
@@ -323,13 +326,15 @@ bool stream_is_whole(const struct stream *s)
 	return s->ended && !s->packets.cut && !s->packets.failed;
 }
 
-struct stream *stream_new(FILE *file, const char *name, uint64_t offset)
+struct stream *stream_new(FILE *file, const char *name, uint64_t offset,
+			  bool live)
 {
 	struct stream *s = g_new0(struct stream, 1);
 
 	s->packets.file = file;
 	s->packets.name = name;
 	s->packets.offset = offset;
+	s->live = live;
 	s->event.values = s->values;
 	s->strings = g_array_new(false, false, sizeof(struct value));
 	return s;

@@ -9,8 +9,12 @@
 
 struct stream;
 
-/* The file and its name must outlive the result.  offset bytes have been read. */
-struct stream *stream_new(FILE *file, const char *name, uint64_t offset);
+/*
+ * The file and its name must outlive the result.  offset bytes have been read.  A live
+ * stream may have no event.
+ */
+struct stream *stream_new(FILE *file, const char *name, uint64_t offset,
+			  bool live);
 /* NULL at the end, once what was lost, cut or damaged has been reported. */
 const struct event *stream_next(struct stream *stream);
 /* Once it has ended: the hits that it says were lost, and whether it is all there. */

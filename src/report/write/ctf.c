@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "babeltrace.h"
+#include "schema.h"
 #include "write.h"
 
 #define NS_PER_S 1000000000
@@ -49,31 +50,21 @@ static ctf_type *integer_type(struct trace *t, bool is_signed, int base)
 
 static ctf_type *type_for(const struct trace *t, char letter)
 {
-	return letter == 's'	     ? t->string :
-	       strchr("xXp", letter) ? t->hex :
-	       strchr("uo", letter)  ? t->unsigned_number :
-				       t->number;
+	return letter == 's'		 ? t->string :
+	       strchr("xXp", letter)	 ? t->hex :
+	       is_unsigned_field(letter) ? t->unsigned_number :
+					   t->number;
 }
 
-/* letters has each field's conversion. */
 static ctf_event_class *add_class(struct trace *t, struct lane *lane,
-				  const char *name, const char *letters,
-				  char *const *fields)
+				  const struct schema *schema)
 {
-	/* The library writes the name between quotes, as it is. */
-	g_autofree char *plain = g_strcanon(
-		g_strdup(*name ? name : "probe"),
-		G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.:()*", '_');
-	ctf_event_class *class = bt_ctf_event_class_create(plain);
+	ctf_event_class *class = bt_ctf_event_class_create(schema->name);
 
-	for (size_t i = 0; letters[i]; i++) {
-		g_autofree char *field = g_strconcat(
-			fields[i],
-			bt_ctf_identifier_is_valid(fields[i]) ? "" : "_", NULL);
-
+	for (size_t i = 0; schema->letters[i]; i++)
 		check(t, bt_ctf_event_class_add_field(
-				 class, type_for(t, letters[i]), field));
-	}
+				 class, type_for(t, schema->letters[i]),
+				 schema->fields[i]));
 	check(t, bt_ctf_stream_class_add_event_class(lane->class, class));
 	return class;
 }
@@ -82,25 +73,25 @@ static ctf_event_class *class_for(struct trace *t, struct lane *lane,
 				  const struct class *ours)
 {
 	ctf_event_class *class = g_hash_table_lookup(lane->classes, ours);
-	g_autofree char *name = NULL;
+	struct schema *schema;
 
 	if (class)
 		return class;
-	name = g_strconcat(ours->title, ours->returns ? ".return" : "", NULL);
-	class = add_class(t, lane, name, ours->format.letters, ours->names);
+	schema = schema_new(ours);
+	class = add_class(t, lane, schema);
+	schema_free(schema);
 	g_hash_table_insert(lane->classes, (void *)ours, class);
 	return class;
 }
 
 static void set_context_type(struct trace *t, struct lane *lane)
 {
-	static const char *const names[] = { "cpu_id", "pid", "tid",
-					     "procname" };
 	ctf_type *type = bt_ctf_field_type_structure_create();
 
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+	for (size_t i = 0; i < CONTEXT_FIELDS; i++)
 		check(t, bt_ctf_field_type_structure_add_field(
-				 type, type_for(t, "ddds"[i]), names[i]));
+				 type, type_for(t, context_schema.letters[i]),
+				 context_schema.fields[i]));
 	check(t, bt_ctf_stream_class_set_event_context_type(lane->class, type));
 	bt_ctf_object_put_ref(type);
 }
@@ -122,10 +113,8 @@ static void open_lane(struct trace *t, struct lane *lane)
 	set_context_type(t, lane);
 	lane->classes =
 		g_hash_table_new_full(NULL, NULL, NULL, bt_ctf_object_put_ref);
-	lane->text = add_class(t, lane, "text", "s", (char *[]){ "text" });
-	lane->loss =
-		add_class(t, lane, "deferred.lost", "ussu",
-			  (char *[]){ "count", "cause", "name", "over_ns" });
+	lane->text = add_class(t, lane, &text_schema);
+	lane->loss = add_class(t, lane, &loss_schema);
 	lane->stream = bt_ctf_writer_create_stream(t->writer, lane->class);
 	check(t, lane->stream ? 0 : -1);
 }
@@ -168,13 +157,7 @@ static void append(struct trace *t, struct lane *lane,
 		   const struct event *event, ctf_event_class *class,
 		   const char *letters, const struct value *values)
 {
-	const struct task *task = &event->task;
-	const struct value context[] = {
-		{ .number = event->cpu },
-		{ .number = task->name.text ? task->pid : -1 },
-		{ .number = task->name.text ? task->tid : -1 },
-		task->name,
-	};
+	struct value context[CONTEXT_FIELDS];
 	ctf_event *out = bt_ctf_event_create(class);
 
 	check(t, out ? 0 : -1);
@@ -182,8 +165,9 @@ static void append(struct trace *t, struct lane *lane,
 		return;
 	lane->time = MAX(lane->time, event->time);
 	check(t, bt_ctf_clock_set_time(lane->clock, (int64_t)lane->time));
-	set_fields(t, bt_ctf_event_get_stream_event_context(out), "ddds",
-		   context);
+	context_values(event, context);
+	set_fields(t, bt_ctf_event_get_stream_event_context(out),
+		   context_schema.letters, context);
 	set_fields(t, bt_ctf_event_get_payload_field(out), letters, values);
 	check(t, bt_ctf_stream_append_event(lane->stream, out));
 	bt_ctf_object_put_ref(out);
@@ -199,16 +183,14 @@ static void append_loss(struct trace *t, struct lane *lane,
 			const struct event *event)
 {
 	const struct loss *loss = &event->loss;
-	const struct value values[] = { { .number = (int64_t)loss->count },
-					loss->cause,
-					loss->probe,
-					{ .number = (int64_t)loss->duration } };
+	struct value values[LOSS_FIELDS];
 
+	loss_values(loss, values);
 	if (!lane->time)
 		append(t, lane, event, lane->text, "s", &(struct value){ 0 });
 	flush(t, lane);
 	bt_ctf_stream_append_discarded_events(lane->stream, loss->count);
-	append(t, lane, event, lane->loss, "ussu", values);
+	append(t, lane, event, lane->loss, loss_schema.letters, values);
 	flush(t, lane);
 }
 

@@ -45,19 +45,6 @@ static void thread_free(void *data)
 	g_free(thread);
 }
 
-static char *valid_text(const struct value *value)
-{
-	return g_utf8_make_valid(value->text, (gssize)value->length);
-}
-
-static void set_string(json_object *args, const char *key,
-		       const struct value *value)
-{
-	g_autofree char *text = valid_text(value);
-
-	set_text(args, key, text);
-}
-
 /* The idle tasks all have the id 0, so they go by their CPUs. */
 static struct thread *thread_of(struct timeline *t, const struct event *event)
 {

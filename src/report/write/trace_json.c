@@ -11,6 +11,18 @@ void set_text(json_object *object, const char *key, const char *text)
 	json_object_object_add(object, key, json_object_new_string(text));
 }
 
+char *valid_text(const struct value *value)
+{
+	return g_utf8_make_valid(value->text, (gssize)value->length);
+}
+
+void set_string(json_object *object, const char *key, const struct value *value)
+{
+	g_autofree char *text = valid_text(value);
+
+	set_text(object, key, text);
+}
+
 void set_number(json_object *object, const char *key, int64_t number)
 {
 	json_object_object_add(object, key, json_object_new_int64(number));

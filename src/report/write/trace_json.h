@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "report/events/format.h"
+
 /* Viewers group tracks by process, so the CPUs get one, above the kernel's last. */
 #define CPUS_PID 5000000
 
@@ -18,6 +20,11 @@ struct trace_file {
 	FILE *out;
 	unsigned long events;
 };
+
+/* A byte that is not UTF-8 becomes U+FFFD. */
+char *valid_text(const struct value *value);
+void set_string(json_object *object, const char *key,
+		const struct value *value);
 
 void set_text(json_object *object, const char *key, const char *text);
 void set_number(json_object *object, const char *key, int64_t number);

@@ -13,6 +13,9 @@ struct sink *text_writer(void);
 /* A stream, or outliers, in the Trace Event format. */
 struct sink *timeline_writer(FILE *out);
 
+/* A stream, as one JSON object on a line for each event. */
+struct sink *json_lines_writer(void);
+
 /* A stream in the Common Trace Format.  The folder must be new or empty. */
 struct sink *ctf_trace_writer(const char *folder);
 

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "converter.h"
+
+#include "child.h"
+#include "driver/host/complain.h"
+#include "driver/host/files.h"
+#include "driver/host/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+bool converter_allows(const struct options *options)
+{
+	static const int conflicts[] = { 'S', 'F', 'b', OPT_REMOTE };
+
+	if (!options_reach_run(options))
+		return true;
+	for (size_t i = 0; i < G_N_ELEMENTS(conflicts); i++) {
+		const struct stap_option *option =
+			options_find(options, conflicts[i]);
+
+		if (option)
+			return complain(
+				"%s cannot be used with --deferred-format=json, which converts one stream on this machine as it comes; record with --deferred-format=binary, and give the result to stap-deferred-report --json-lines",
+				option->word);
+	}
+	return true;
+}
+
+/* As for staprun, the name is a format for strftime(). */
+static int open_output(const char *format)
+{
+	time_t now = time(NULL);
+	char name[PATH_MAX];
+	struct tm parts;
+	int fd;
+
+	if (!strftime(name, sizeof(name), format, localtime_r(&now, &parts))) {
+		complain("-o takes the name of a file, not '%s'", format);
+		return -1;
+	}
+	fd = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	if (fd < 0)
+		complain("cannot write %s: %s", name, g_strerror(errno));
+	return fd;
+}
+
+/* It ignores the signals that end a session. */
+static void die_with_parent(G_GNUC_UNUSED void *data)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static bool spawn(struct converter *converter, int output)
+{
+	g_autofree char *report = path_of_report();
+	const char *argv[] = { report, "--json-lines", "--live", NULL };
+	g_autoptr(GError) error = NULL;
+
+	return g_spawn_async_with_pipes_and_fds(
+		       NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
+		       die_with_parent, NULL, -1, output, -1, NULL, NULL, 0,
+		       &converter->pid, &converter->input, NULL, NULL,
+		       &error) ||
+	       complain("%s; reinstall stap-deferred", error->message);
+}
+
+bool converter_start(struct converter *converter, const struct options *options)
+{
+	const char *file = options_value(options, 'o');
+	g_autofree char *self = NULL;
+	bool started;
+	int output;
+
+	if (!converter_is_wanted(options) || !options_reach_run(options))
+		return true;
+	output = file ? open_output(file) :
+			fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	if (output < 0)
+		return false;
+	started = spawn(converter, output);
+	close(output);
+	if (!started)
+		return false;
+	/* Unlike a FIFO, this opens at once even if the reader has gone. */
+	self = file_resolve("/proc/self");
+	converter->path = g_strdup_printf("%s/fd/%d", self, converter->input);
+	fcntl(converter->input, F_SETFD, FD_CLOEXEC);
+	converter->real_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	if (!file)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	return true;
+}
+
+void converter_take_stdout(const struct converter *converter)
+{
+	if (converter->path)
+		dup2(converter->input, STDOUT_FILENO);
+}
+
+int converter_finish(struct converter *converter, int status)
+{
+	int own = STATUS_FAILED;
+
+	if (!converter->path)
+		return status;
+	dup2(converter->real_stdout, STDOUT_FILENO);
+	close(converter->real_stdout);
+	close(converter->input);
+	g_clear_pointer(&converter->path, g_free);
+	waitpid(converter->pid, &own, 0);
+	/* A reader that has had enough is no failure of the converter's. */
+	if (WIFSIGNALED(own) && WTERMSIG(own) == SIGPIPE)
+		return status;
+	if (WIFSIGNALED(own))
+		complain(
+			"the JSON is cut short, as stap-deferred-report ended: %s",
+			g_strsignal(WTERMSIG(own)));
+	return own ? STATUS_FAILED : status;
+}
