@@ -129,6 +129,8 @@ static int run(struct command *command, struct stock *stock)
 	struct scripts scripts = { 0 };
 	int status;
 
+	if (options_find(options, 'h') && options->ours.tool)
+		return tools_help(options->ours.tool) ? 0 : STATUS_FAILED;
 	if (options_find(options, 'h'))
 		return help_show(stock);
 	if (options_find(options, 'V'))

@@ -3,6 +3,7 @@
 
 #include "driver/host/complain.h"
 #include "driver/host/paths.h"
+#include "tool_help.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -54,7 +55,8 @@ bool tools_list(void)
 		puts(line->data);
 	g_slist_free_full(lines, g_free);
 	fflush(stdout);
-	fprintf(stderr, "\nRun one with --tool=NAME, or copy it from %s.\n",
+	fprintf(stderr,
+		"\nRun one with --tool=NAME; add --help for its settings.  To change one, copy it\nfrom %s.\n",
 		folder);
 	return true;
 }
@@ -126,21 +128,50 @@ static void add_needs(struct options *options, const char *meta)
 		options_add(options, 'd', "-d", program);
 }
 
+static char *meta_of(const char *name)
+{
+	g_autofree char *folder = path_of_data("examples");
+
+	return g_strdup_printf("%s/%.*s.meta", folder, (int)strcspn(name, "./"),
+			       name);
+}
+
+/* The tool's script or program, or NULL after a complaint. */
+static char *find_tool(const char *name, const char *meta)
+{
+	g_autofree char *folder = g_path_get_dirname(meta);
+	g_autofree char *file = read_entry(meta, "name");
+
+	if (file)
+		return g_build_filename(folder, file, NULL);
+	complain("there is no tool '%s'; --tools lists them", name);
+	return NULL;
+}
+
+bool tools_help(const char *name)
+{
+	g_autofree char *meta = meta_of(name);
+	g_autofree char *path = find_tool(name, meta);
+	g_autofree char *needs = read_entry(meta, "needs");
+
+	if (!path)
+		return false;
+	if (g_str_has_suffix(path, ".stp"))
+		return tool_help_show(path, needs);
+	execl(path, path, "--help", NULL);
+	return complain("cannot run %s: %s", path, g_strerror(errno));
+}
+
 bool tools_choose(struct options *options)
 {
 	const char *name = options->ours.tool;
-	g_autofree char *folder = path_of_data("examples");
-	g_autofree char *meta = g_strdup_printf("%s/%.*s.meta", folder,
-						(int)strcspn(name, "./"), name);
-	g_autofree char *file = read_entry(meta, "name");
+	g_autofree char *meta = meta_of(name);
+	g_autofree char *path = find_tool(name, meta);
 	g_autofree char *usage = read_entry(meta, "needs");
-	g_autofree char *path = NULL;
 
-	if (!file)
-		return complain("there is no tool '%s'; --tools lists them",
-				name);
-	path = g_build_filename(folder, file, NULL);
-	if (!g_str_has_suffix(file, ".stp"))
+	if (!path)
+		return false;
+	if (!g_str_has_suffix(path, ".stp"))
 		return run_program(options, path);
 	if (options_find(options, 'e'))
 		return complain("--tool and -e each give a script; give one");

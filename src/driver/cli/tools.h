@@ -8,6 +8,9 @@
 /* For --tools.  False after a complaint. */
 bool tools_list(void);
 
+/* For --tool with --help.  A program replaces this process.  False after a complaint. */
+bool tools_help(const char *name);
+
 /*
  * For --tool: makes the tool the script, and adds the options that it needs.  A
  * tool that is a program replaces this process.  False after a complaint.
