@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2153,SC2154
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A machine full of busy tasks.  These need four CPUs, and a clock that counts instructions.
 
@@ -42,28 +42,31 @@ case_helpers_keep_up_with_a_crowd() {
 	count_crowd 0-1 30 "$(by_form 300000 300000 100000)" 0
 }
 
-# worker_stat N: a field of its stat file, from 1.
-worker_stat() {
-	cut -d ' ' -f "$1" "/proc/$(pgrep -x "$WORKER")/stat"
-}
-
-worker_is_light() {
+is_light() {
 	hitgen send
-	(($(worker_stat 19) == 0))
+	(($(cut -d ' ' -f 19 "/proc/$1/stat") == 0))
 }
 
-# At nice -20 it would leave another task one part in 88.
+# At nice -20 it would leave this shell 17 ms of the 1,500.  No program is started
+# meanwhile, as the backlog would run on while that waited for the host.
 case_heavy_worker_leaves_some_time() {
-	local TIMEFORMAT=%P share
+	local worker shell=$BASHPID used end fields
 
 	start account deferred_cpus=0
-	hitgen send count=15000 work=15000 cpu=0 realtime=1
-	share=$({ time hitgen send count=0 cpu=0 hold_ms=1500; } 2>&1)
-	note "the other task had $share%"
-	expect "the worker's nice value" "$(worker_stat 19)" '<' 0
-	expect "the worker's scheduling policy" "$(worker_stat 41)" == 0
-	expect "the other task's percent" "${share%.*}" '>=' 3
-	expect "the other task's percent" "${share%.*}" '<=' 25
-	await "the weight to fall" worker_is_light
+	worker=$(pgrep -x "$WORKER")
+	taskset -pc 0 "$shell" >/dev/null
+	used=$(cpu_ms "$shell")
+	hitgen send count=15000 work=15000 realtime=1
+	for ((end = ${EPOCHREALTIME/./} + 1500000; ${EPOCHREALTIME/./} < end; )); do
+		read -ra fields <"/proc/$worker/stat"
+	done
+	used=$(($(cpu_ms "$shell") - used))
+	taskset -pc "$last_cpu" "$shell" >/dev/null
+	note "the shell ran for $used ms, beside nice ${fields[18]}"
+	expect "the worker's nice value" "${fields[18]}" '<' 0
+	expect "the worker's scheduling policy" "${fields[40]}" == 0
+	expect "the shell's ms" "$used" '>=' 45
+	expect "the shell's ms" "$used" '<=' 375
+	await "the weight to fall" is_light "$worker"
 	finish
 }

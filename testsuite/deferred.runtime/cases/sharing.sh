@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2153,SC2154
 # SPDX-License-Identifier: GPL-2.0-or-later
 # How the workers share the machine: with real-time tasks, and with each other.
 
@@ -116,28 +116,39 @@ share() {
 		sed -E 's/^0+(.)/\1/'
 }
 
-# Needs a guest whose clock counts instructions.  The sender rests between bursts, so
-# with no budget the worker would take most of the CPU.
+has_spent_its_savings() {
+	(($(cpu_ms "$1") > 20))
+}
+
+# Needs a guest whose clock counts instructions.  The sender goes on for over two
+# seconds, and rests so much that with no budget the worker would take most of the CPU.
+# No program is started in the second that we measure: that would wait for the host.
 case_budget_sheds_and_counts() {
-	local began took used
+	local worker sender took used
 
 	start_counted account deferred_budget=10
-	began=${EPOCHREALTIME/./}
-	hitgen send count=20000 work=3000 pause_every=100 pause_ms=5 cpu=0
+	worker=$(pgrep -x "$WORKER")
+	nap 0.01
+	hitgen send count=40000 work=3000 pause_every=100 pause_ms=5 cpu=0 &
+	sender=$!
+	await "the budget to bite" has_spent_its_savings "$worker"
+	used=$(cpu_ms "$worker")
+	nap 1
+	used=$(($(cpu_ms "$worker") - used))
+	note "the worker ran for $used ms in a second"
+	# It is not charged for waking.
+	expect "the worker's ms in a second" "$used" '<=' 115
+	expect "the worker's ms in a second" "$used" '>=' 85
+	wait $sender || exit
 	: "$(</proc/systemtap/account/ran)"
-	used=$(worker_ms) took=$(((${EPOCHREALTIME/./} - began) / 1000))
+	used=$(cpu_ms "$worker")
 	finish
 	warned_of budget
-	balanced 20000 fallocate
+	balanced 40000 fallocate
 	expect "bodies" "$(figure ran)" == "$(account run fallocate)"
 	expect "losses told to the script" "$(figure gaps)" == "$(account lost)"
-	note "the worker ran for $used of $took ms; $(grep -o 'share of one.*' "$err")"
-	# It starts with 10 ms saved up, and is not charged for waking.  While hitgen is
-	# starting it has nothing to do.
-	expect "the worker's time in ms" "$used" '<=' $((took * 11 / 100 + 10))
-	expect "the worker's time in ms" "$used" '>=' $((took * 6 / 100))
 	took=$(sed -En 's/^deferred: share of one CPU:.* over ([0-9]+) ms$/\1/p' "$err")
 	expect "the bodies' reported share" "$(share bodies)" '<=' $((1050 * used / took))
-	expect "the bodies' reported share" "$(share bodies)" '>=' $((850 * used / took))
+	expect "the bodies' reported share" "$(share bodies)" '>=' $((850 * used / took - 1))
 	expect "the reported shares" $(($(share halves) + $(share bodies))) '<=' $((100 + 10000 / took))
 }

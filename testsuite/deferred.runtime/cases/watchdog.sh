@@ -48,7 +48,7 @@ case_long_bodies_in_a_row() {
 	limit=$(by_form 200 4000 1000) count=$(by_form 100 8000 100)
 	start account sorting=1 deferred_maxtime_ms="$limit" \
 		deferred_drain_timeout_ms="$FOR_EVER"
-	while (($(worker_ms) < 3 * limit)); do
+	while (($(cpu_ms "$(pgrep -x "$WORKER")") < 3 * limit)); do
 		hitgen send stream="$SORT" count="$count" work=1 cpu=0 realtime=1
 		expect "bodies" "$(</proc/systemtap/account/ran)" == $((sent += count))
 	done

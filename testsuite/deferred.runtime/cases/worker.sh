@@ -12,15 +12,12 @@ worker_runs() {
 	grep -c "sched_wakeup: comm=$WORKER" "$tracing/trace"
 }
 
-# The time that the scheduler has given to the workers and their helpers.
-worker_ms() {
-	local worker sum=0 ns
+# cpu_ms PID: the time that the scheduler has given it.
+cpu_ms() {
+	local ns
 
-	for worker in $(pgrep -x "$WORKER"); do
-		read -r ns _ <"/proc/$worker/schedstat"
-		((sum += ns))
-	done
-	echo $((sum / 1000000))
+	read -r ns _ <"/proc/$1/schedstat"
+	echo $((ns / 1000000))
 }
 
 # make_cgroup CONTROLLER: sets cgroup to a new one, which goes when the case ends.
