@@ -175,6 +175,7 @@ void survey_clear(struct survey *survey)
 		g_array_unref(survey->mentions);
 	g_clear_pointer(&survey->scalars, g_ptr_array_unref);
 	g_clear_pointer(&survey->settings, g_ptr_array_unref);
+	g_clear_pointer(&survey->unset, g_ptr_array_unref);
 	if (survey->unit)
 		unit_free(survey->unit);
 }

@@ -37,6 +37,9 @@
 #ifndef DEFERRED_BUDGET
 #define DEFERRED_BUDGET 0
 #endif
+#ifndef DEFERRED_TIMEOUT_MS
+#define DEFERRED_TIMEOUT_MS 0
+#endif
 #ifndef DEFERRED_HELPERS
 #define DEFERRED_HELPERS 15
 #endif
@@ -103,6 +106,15 @@ static char *deferred_cpus;
 module_param(deferred_cpus, charp, 0);
 MODULE_PARM_DESC(deferred_cpus, "CPUs where workers may run, such as 0,2-3");
 
+/* An x, then hex digits: stap allows no commas in a macro's value. */
+#ifdef DEFERRED_CPU_MASK
+static char *deferred_cpu_mask = __stringify(DEFERRED_CPU_MASK);
+#else
+static char *deferred_cpu_mask = "";
+#endif
+module_param(deferred_cpu_mask, charp, 0);
+MODULE_PARM_DESC(deferred_cpu_mask, "the same as a mask, such as x0d");
+
 static char *deferred_order = __stringify(DEFERRED_ORDER);
 module_param(deferred_order, charp, 0);
 MODULE_PARM_DESC(deferred_order, "global or cpu");
@@ -134,6 +146,10 @@ MODULE_PARM_DESC(deferred_ftrace, "0 enters every function by a kprobe");
 static unsigned int deferred_budget = DEFERRED_BUDGET;
 module_param(deferred_budget, uint, 0);
 MODULE_PARM_DESC(deferred_budget, "percent of one CPU for halves and bodies");
+
+static unsigned int deferred_timeout_ms = DEFERRED_TIMEOUT_MS;
+module_param(deferred_timeout_ms, uint, 0);
+MODULE_PARM_DESC(deferred_timeout_ms, "ends the session after this long");
 
 static unsigned int deferred_helpers = DEFERRED_HELPERS;
 module_param(deferred_helpers, uint, 0);
@@ -174,27 +190,29 @@ static int dfr_choose(const char *setting, const char *value, const char *first,
 	return -EINVAL;
 }
 
-static void dfr_default_cpus(void)
+/* Unlike a list, it may have CPUs that this machine cannot have. */
+static void dfr_masked_cpus(const char *mask)
 {
-#ifdef DEFERRED_CPU_MASK
-	/* An x, then hex digits: stap allows no commas in a macro's value. */
-	const char *mask = __stringify(DEFERRED_CPU_MASK);
 	unsigned int digits = strlen(mask) - 1;
 	unsigned int cpu;
 
 	for (cpu = 0; cpu < nr_cpu_ids && cpu / 4 < digits; cpu++)
 		if (hex_to_bin(mask[digits - cpu / 4]) & BIT(cpu % 4))
 			cpumask_set_cpu(cpu, &dfr_allowed_cpus);
-#else
+}
+
+static void dfr_default_cpus(void)
+{
 	cpumask_and(&dfr_allowed_cpus, housekeeping_cpumask(HK_TYPE_DOMAIN),
 		    housekeeping_cpumask(HK_TYPE_WQ));
 	dfr_avoid_cpusets();
-#endif
 }
 
 static int dfr_settings_cpus(void)
 {
-	if (!deferred_cpus) {
+	if (!deferred_cpus && *deferred_cpu_mask) {
+		dfr_masked_cpus(deferred_cpu_mask);
+	} else if (!deferred_cpus) {
 		dfr_default_cpus();
 	} else if (cpulist_parse(deferred_cpus, &dfr_allowed_cpus)) {
 		_stp_error(

@@ -32,6 +32,7 @@
 #include "memory.c"
 #include "modules.c"
 #include "report.c"
+#include "timeout.c"
 
 /* Gives a point its part, from the manifest.  Returns whether to arm it. */
 static bool dfr_describe(unsigned int index, const char *name, const char *pp,
@@ -125,6 +126,7 @@ static int dfr_session_start(unsigned int count)
 	dfr_visit(dfr_workers->home);
 	WRITE_ONCE(dfr_open, true);
 	dfr_poll_start();
+	dfr_timeout_start();
 	return 0;
 }
 
@@ -141,6 +143,7 @@ static void dfr_session_close(void)
 		WRITE_ONCE(per_cpu(dfr_this_cpu, i), NULL);
 	synchronize_rcu();
 	dfr_poll_stop();
+	dfr_timeout_stop();
 	dfr_for_each_cpu(cpu, i) {
 		irq_work_sync(&cpu->wake);
 		hrtimer_cancel(&cpu->retry);

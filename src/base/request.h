@@ -18,7 +18,7 @@ struct script_text {
 };
 
 struct translate_request {
-	const struct script_text *scripts; /* the script, then each -E and -T */
+	const struct script_text *scripts; /* the script, then each -E */
 	size_t script_count;
 	const char *const *args; /* $1, $2, ...; ends with NULL */
 	/* The stock one first; ends with NULL. */
@@ -46,6 +46,8 @@ enum mention_kind {
 	M_DWARF,      /* name says what in module only DWARF can tell */
 	M_TRACEPOINT, /* name */
 	M_PROGRAM,    /* name; "*" if that is not all that stap would read */
+	M_HEADERS,    /* name is a cast's "kernel<a.h><b.h>" or "<a.h>" */
+	M_C_CODE,     /* name is embedded C that may include a header */
 };
 
 /* If the kernel has this symbol, stap stops at a '!' before some probe point. */
@@ -60,6 +62,7 @@ struct mention {
 	const char *module; /* "kernel", a module's name or path, or NULL */
 	const char *name;
 	const char *place; /* FILE:LINE:COLUMN of the probe */
+	const char *file;  /* that has the M_HEADERS or M_C_CODE */
 
 	/* Of a function. */
 	const struct rival *rivals;
@@ -80,7 +83,9 @@ struct survey {
 	GArray *mentions; /* of struct mention */
 	/* The names that -G can set, and of those the ones meant for it, or NULL. */
 	GPtrArray *scalars, *settings;
-	bool open_ended; /* the list may lack some */
+	GPtrArray *unset; /* those of the scalars that have no first value */
+	bool open_ended;  /* the list may lack some */
+	bool maps_programs; /* it looks addresses up in the programs that stap knows */
 	/* FILE:LINE:COLUMN of the first place that may meet each, or NULL. */
 	const char *faults[FAULT_COUNT];
 	/* How the points that may meet FAULT_MERGED_NAME start: " kernel timer ". */

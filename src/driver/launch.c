@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "launch.h"
 
+#include "driver/cache/headers.h"
 #include "driver/cache/memo.h"
 #include "driver/cache/overlay.h"
 #include "driver/cache/trace_headers.h"
@@ -11,6 +12,7 @@
 #include "driver/host/files.h"
 #include "driver/host/paths.h"
 #include "driver/host/store.h"
+#include "driver/script/loading.h"
 #include "driver/stap/child.h"
 #include "driver/stap/contract.h"
 #include "driver/stap/returns.h"
@@ -31,6 +33,7 @@ struct launch {
 	const char *staprun;
 	char *trace_mark;
 	struct converter converter;
+	struct additions additions;
 };
 
 /* Without a per-user folder stap has no cache to miss, so any path will do. */
@@ -84,7 +87,7 @@ static void mark_inputs(struct launch *l)
 {
 	g_autofree char *mark =
 		options_make_module(l->options) ?
-			memo_mark_inputs(l->command, l->script) :
+			memo_mark_inputs(l->command, l->platform, l->script) :
 			NULL;
 
 	if (mark)
@@ -175,7 +178,7 @@ static int run_stap(struct launch *l, const struct types *types,
 	    !returns_install(l->workspace, l->options, &l->command->env))
 		return STATUS_FAILED;
 	if (!shim_install(&shim, l->workspace, for_guest ? NULL : l->staprun,
-			  l->converter.path, &l->command->env))
+			  &l->additions, &l->command->env))
 		return STATUS_FAILED;
 	if (script_is_rewritten(l->script))
 		remap = remap_new(l->script->translation,
@@ -219,10 +222,12 @@ static int run_stap_for_path(struct launch *l, const struct types *types,
 	return status;
 }
 
-static int run_in_guest(struct launch *l, char *const *arguments)
+static int run_in_guest(struct launch *l, char **arguments)
 {
+	g_auto(GStrv) all = additions_apply(&l->additions, arguments);
+
 	converter_take_stdout(&l->converter);
-	return vm_run(l->options, l->workspace, l->staprun, arguments);
+	return vm_run(l->options, l->workspace, l->staprun, all);
 }
 
 static int compile_and_run(struct launch *l, const struct types *types,
@@ -253,7 +258,7 @@ static int run_again(struct launch *l, const struct memo *memo)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_auto(GStrv) arguments =
-		shim_redirect(memo->arguments, l->converter.path);
+		additions_apply(&l->additions, memo->arguments);
 	g_autofree char *program = g_find_program_in_path(l->staprun);
 	g_auto(GStrv) argv = NULL;
 
@@ -284,13 +289,22 @@ static int run_with_dwarf(struct launch *l, const struct types *btf)
 					     STATUS_FAILED;
 }
 
+static bool start_converter(struct launch *l)
+{
+	if (!converter_start(&l->converter, l->options))
+		return false;
+	if (l->converter.path && !l->options->ours.vm)
+		additions_add(&l->additions, "-o", l->converter.path);
+	return true;
+}
+
 static int run_watched(struct launch *l, const struct types *types)
 {
 	struct memo memo =
 		memo_find(l->command, l->platform, l->script, types->vmlinux);
 	int status;
 
-	if (!converter_start(&l->converter, l->options))
+	if (!start_converter(l))
 		status = STATUS_FAILED;
 	else if (memo.module)
 		status = run_again(l, &memo);
@@ -322,7 +336,9 @@ static bool prepare(struct launch *l, const struct types *types)
 		policy_spare_server(l->options, &l->command->env);
 	if (!needs_watching(l, types))
 		workspace_close(l->workspace);
-	else if (!workspace_open(l->workspace))
+	else if (workspace_open(l->workspace))
+		loading_take(l->command, l->script, &l->additions);
+	else
 		return false;
 	if (policy_allows_repairs(l->options)) {
 		if (!add_runtime(l))
@@ -332,6 +348,7 @@ static bool prepare(struct launch *l, const struct types *types)
 			trace_headers_narrow(l->command, l->platform,
 					     &l->script->survey, l->workspace);
 	}
+	headers_expire_types(l->command, l->platform, l->script);
 	faults_note(&run);
 	return faults_mend(l->command, l->platform, l->script) &&
 	       faults_allow(&run);
@@ -349,6 +366,7 @@ int launch(struct command *command, const struct platform *platform,
 		.script = script,
 		.workspace = workspace,
 		.staprun = staprun,
+		.additions = additions_new(),
 	};
 	g_auto(GStrv) argv = NULL;
 	int status;
@@ -362,5 +380,6 @@ int launch(struct command *command, const struct platform *platform,
 		status = child_replace_us(argv, command->env);
 	}
 	g_free(l.trace_mark);
+	additions_clear(&l.additions);
 	return status;
 }

@@ -51,6 +51,8 @@ static void add_source(struct finder *f, const struct source *source)
 		      g_hash_table_contains(f->aggregates, global->name))))
 			continue;
 		g_ptr_array_add(f->survey->scalars, (char *)global->name);
+		if (!global->type)
+			g_ptr_array_add(f->survey->unset, (char *)global->name);
 		if (source->origin == FROM_USER &&
 		    (global->type ||
 		     !g_hash_table_contains(f->written, global->name)))
@@ -67,6 +69,7 @@ void find_scalars(struct program *p, GHashTable *files, struct survey *survey)
 
 	survey->scalars = g_ptr_array_new();
 	survey->settings = g_ptr_array_new();
+	survey->unset = g_ptr_array_new();
 	each(source, p->library.scripts)
 		scan_source(&f, source);
 	each(source, p->library.scripts)

@@ -35,6 +35,33 @@ static void mention(struct surveyor *s, enum mention_kind kind,
 	g_array_append_val(s->survey->mentions, added);
 }
 
+static void mention_text(struct surveyor *s, enum mention_kind kind,
+			 const struct source *file, const char *text)
+{
+	struct mention added = { .kind = kind,
+				 .name = text,
+				 .file = file->name };
+
+	g_array_append_val(s->survey->mentions, added);
+}
+
+static void survey_c(struct surveyor *s, const struct source *file,
+		     const char *code)
+{
+	s->survey->maps_programs |= !!strstr(code, "pragma:vma");
+	if (strstr(code, "include"))
+		mention_text(s, M_C_CODE, file, code);
+}
+
+static void survey_top_level_c(struct surveyor *s, const struct source *file)
+{
+	const struct declaration *declaration;
+
+	each(declaration, file->declarations)
+		if (declaration->kind == D_EMBEDDED)
+			survey_c(s, file, declaration->name);
+}
+
 /* NULL unless it is a string with nothing in it to interpret. */
 static const char *unquote(struct surveyor *s, const char *literal)
 {
@@ -90,6 +117,16 @@ static void survey_function(struct surveyor *s, const struct point *point,
 			module, name);
 }
 
+/* The stock tapsets offer routes, such as nd2_syscall.NAME, that they never define. */
+static bool leads_nowhere(struct surveyor *s, const struct component *first)
+{
+	GHashTable *roots = s->p->library.aliases.by_name;
+
+	return first->token->source->origin == FROM_STOCK && roots &&
+	       g_hash_table_contains(roots, first->name) &&
+	       !is_one_of(first->name, "java python2 python3");
+}
+
 static void survey_leaf(struct surveyor *s, const struct point *point)
 {
 	const struct component *first = first_component(point);
@@ -122,7 +159,7 @@ static void survey_leaf(struct surveyor *s, const struct point *point)
 		!is_one_of(
 			first->name,
 			"begin end error never timer procfs input kprobe netfilter " CARRIER)) {
-		s->survey->open_ended = true;
+		s->survey->open_ended |= !leads_nowhere(s, first);
 	}
 }
 
@@ -175,13 +212,16 @@ static void survey_routes(struct surveyor *s, const struct list *routes)
 }
 
 /* Of a cast or @var: "kernel<linux/sched.h>:nfs:/bin/ls". */
-static void survey_modules(struct surveyor *s, const char *literal)
+static void survey_modules(struct surveyor *s, const struct node *node)
 {
+	const char *literal = node->module;
 	char *rest = (char *)(literal ? unquote(s, literal) ?: "*" : "kernel");
 	const char *word;
 
 	rest = unit_copy(s->p->unit, rest, strlen(rest));
 	while ((word = strsep(&rest, ":"))) {
+		if (strchr(word, '<'))
+			mention_text(s, M_HEADERS, node->token->source, word);
 		if (g_str_has_prefix(word, "kernel<"))
 			continue;
 		if (strpbrk(word, "</"))
@@ -217,7 +257,11 @@ static void survey_code(struct surveyor *s, const struct node *node,
 		return;
 	if ((node->kind == N_CAST || node->kind == N_AT_VAR) &&
 	    (node->module || in_kernel))
-		survey_modules(s, node->module);
+		survey_modules(s, node);
+	if (node->kind == N_EMBEDDED)
+		survey_c(s, node->token->source, node->text);
+	if (node->kind == N_AT_VAR && node->module && strchr(node->module, '/'))
+		s->survey->maps_programs = true;
 	if (node->kind == N_AT_VAR &&
 	    (node->module ? !strchr(node->module, '/') : in_kernel))
 		mention(s, M_DWARF, "kernel", "@var");
@@ -285,6 +329,7 @@ void take_survey(struct program *p, struct survey *survey)
 			      .files = unit_pointer_table(p->unit),
 			      .seen = unit_pointer_table(p->unit) };
 	GHashTable *done = unit_pointer_table(p->unit);
+	const struct source *file;
 	struct part *part;
 	guint before;
 
@@ -299,5 +344,10 @@ void take_survey(struct program *p, struct survey *survey)
 			    g_hash_table_add(done, part))
 				survey_part(&s, part);
 	} while (g_hash_table_size(done) != before);
+	each(file, p->library.scripts)
+		survey_top_level_c(&s, file);
+	each(file, p->library.tapsets)
+		if (g_hash_table_contains(s.files, file))
+			survey_top_level_c(&s, file);
 	find_scalars(p, s.files, survey);
 }

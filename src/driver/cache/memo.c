@@ -6,6 +6,7 @@
 #include "driver/host/store.h"
 #include "driver/kernel/debuginfo.h"
 #include "driver/stap/shim.h"
+#include "headers.h"
 #include "programs.h"
 
 #include <fcntl.h>
@@ -29,7 +30,7 @@ static bool is_understood(const struct stap_option *option)
 		return strchr("BDEFGIPRSTWabcdegoprstuwx", option->id);
 	return option->id == OPT_COLOR || option->id == OPT_COMPATIBLE ||
 	       option->id == OPT_SUPPRESS_ERRORS ||
-	       option->id == OPT_SKIP_BADVARS ||
+	       option->id == OPT_SKIP_BADVARS || option->id == OPT_LDD ||
 	       g_strv_contains(harmless, option->word);
 }
 
@@ -52,17 +53,6 @@ static bool digest_programs(GChecksum *key, const struct command *command,
 	return known;
 }
 
-/* Only the compiler knows what such a header includes in its turn. */
-static bool includes_own_header(const struct script *script)
-{
-	for (size_t i = 0; i < script->request.script_count; i++)
-		if (g_regex_match_simple("#\\s*include\\s*[\"<]/",
-					 script->request.scripts[i].text,
-					 G_REGEX_RAW, 0))
-			return true;
-	return false;
-}
-
 /* Installing a package of debuginfo changes one of these folders. */
 static bool digest_installed_debuginfo(GChecksum *key)
 {
@@ -76,44 +66,78 @@ static bool digest_installed_debuginfo(GChecksum *key)
 }
 
 char *memo_mark_inputs(const struct command *command,
+		       const struct platform *platform,
 		       const struct script *script)
 {
 	g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA256);
 	struct programs programs = programs_find(command, &script->survey);
-	bool any = programs.debug_files->len;
+	enum headers_found headers =
+		headers_digest(key, M_C_CODE, command, platform, script);
+	bool any = programs.debug_files->len || headers != HEADERS_NONE;
 
 	digest_files(key, programs.debug_files);
 	if (programs.with_libraries)
 		any |= digest_installed_debuginfo(key);
 	programs_clear(&programs);
-	if (includes_own_header(script)) {
-		g_autofree char *unique = g_uuid_string_random();
-
-		digest_text(key, unique);
-		any = true;
-	}
+	if (headers == HEADERS_UNKNOWN)
+		digest_unique(key);
 	return any ? g_strdup_printf("-DDEFERRED_INPUTS=x%.16s",
 				     g_checksum_get_string(key)) :
 		     NULL;
 }
 
-static bool digest_options(GChecksum *key, const struct options *options)
+static bool digest_options(GChecksum *key, const struct command *command)
 {
-	g_auto(GStrv) argv = options_command(options, "", NULL);
+	const struct options *options = &command->options;
+	g_auto(GStrv) argv = command_words(command, "", NULL);
 
 	for (guint i = 0; i < options->given->len; i++) {
 		const struct stap_option *option = options->given->pdata[i];
 
 		if (!is_understood(option))
 			return false;
+		if (!option->from_rc)
+			continue;
 		digest_text(key, option->word);
 		digest_text(key, option->value ?: "");
 	}
 	for (char **word = argv; *word; word++)
 		digest_text(key, *word);
-	for (char **word = options->argv; *word; word++)
-		digest_text(key, *word);
+	/* One changes staprun's arguments, and the other our advice. */
+	digest_text(key, options->ours.vm ?: "");
+	digest_text(key, options->ours.types ?: "");
 	return true;
+}
+
+/* Messages quote the user's own text, and stap reads what we made of it. */
+static void digest_script(GChecksum *key, const struct script *script)
+{
+	const struct translation *translation = script->translation;
+
+	for (size_t i = 0; i < script->request.script_count; i++) {
+		digest_text(key, script->request.scripts[i].name);
+		digest_text(key, script->request.scripts[i].text);
+	}
+	if (!script_is_rewritten(script))
+		return;
+	digest_text(key, translation->script->str);
+	for (guint i = 0; i < translation->tapsets->len; i++) {
+		const struct generated_file *file =
+			translation->tapsets->pdata[i];
+
+		digest_text(key, file->name);
+		digest_text(key, file->text->str);
+	}
+}
+
+static bool digest_headers(GChecksum *key, const struct command *command,
+			   const struct platform *platform,
+			   const struct script *script)
+{
+	return headers_digest(key, M_C_CODE, command, platform, script) !=
+		       HEADERS_UNKNOWN &&
+	       headers_digest(key, M_HEADERS, command, platform, script) !=
+		       HEADERS_UNKNOWN;
 }
 
 /* A module that is not installed cannot change, unless depmod runs. */
@@ -213,13 +237,13 @@ static char *name_memo(const struct command *command,
 	const struct options *options = &command->options;
 
 	if (script->survey.open_ended || options_list_only(options) ||
-	    !options_make_module(options) || includes_own_header(script) ||
-	    !store_is_private() || !digest_options(key, options) ||
+	    !options_make_module(options) || !store_is_private() ||
+	    !digest_options(key, command) ||
+	    !digest_headers(key, command, platform, script) ||
 	    !digest_programs(key, command, script) ||
 	    !digest_mentions(key, platform->kernel, command->env, script))
 		return NULL;
-	for (size_t i = 0; i < script->request.script_count; i++)
-		digest_text(key, script->request.scripts[i].text);
+	digest_script(key, script);
 	digest_kernel(key, platform->kernel, vmlinux);
 	digest_tools(key, platform, script);
 	digest_surroundings(key, command->env);

@@ -15,14 +15,15 @@ struct memo {
 	char *path; /* NULL if this command can have none */
 	char *module;
 	char *messages;
-	char **arguments; /* staprun's; empty for -p4 */
+	char **arguments; /* stap's for staprun; empty for -p4 */
 };
 
 /*
  * A -D option that tells stap's own cache of the inputs that it does not follow:
- * debuginfo in files of its own, and the user's headers.  NULL if there are none.
+ * debuginfo in files of its own, and included headers.  NULL if there are none.
  */
 char *memo_mark_inputs(const struct command *command,
+		       const struct platform *platform,
 		       const struct script *script);
 
 /* All of stap's options are set.  VMLINUX may be NULL.  A new memo has no module. */

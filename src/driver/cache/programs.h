@@ -13,7 +13,7 @@ struct programs {
 	bool with_libraries;	/* and among them the system's libraries */
 };
 
-/* Those that the script names, and those of -c, -x and -d. */
+/* Those that the script names, and those of -c, -x, -d and --ldd. */
 struct programs programs_find(const struct command *command,
 			      const struct survey *survey);
 void programs_clear(struct programs *programs);

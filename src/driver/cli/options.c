@@ -95,15 +95,19 @@ static struct stap_option *append(struct options *options, int id,
 	return option;
 }
 
-static void set_timeout(struct options *options, const char *seconds)
+/* stap sees to the rc file's itself. */
+static void set_timeout(struct options *options, const char *seconds,
+			bool from_rc)
 {
 	char *end;
 	double ms = 1000 * g_ascii_strtod(seconds, &end);
 
-	if (!*end && ms >= 1 && ms <= INT_MAX)
-		options->timeout_ms = (int)ms;
-	else
+	if (*end || !(ms >= 1 && ms <= INT_MAX)) {
 		options->malformed = true;
+	} else if (!from_rc) {
+		g_free(options->ours.timeout_ms);
+		options->ours.timeout_ms = g_strdup_printf("%d", (int)ms);
+	}
 }
 
 /* Records what getopt has just returned, having read it from WORD. */
@@ -118,7 +122,7 @@ static void record(struct options *options, int id, const char *word,
 	if (id == ':' || (id == 'e' && options_find(options, 'e')))
 		options->malformed = true;
 	if (id == 'T')
-		set_timeout(options, optarg);
+		set_timeout(options, optarg, from_rc);
 	if (id == 'e' && from_rc)
 		options->script_in_rc = true;
 	option = append(options, known ? id : OPT_OTHER,
@@ -303,7 +307,7 @@ static void add_parsed(GStrvBuilder *argv, const struct options *options)
 	for (guint i = 0; i < options->given->len; i++) {
 		const struct stap_option *option = options->given->pdata[i];
 
-		if (option->from_rc)
+		if (option->from_rc || option->withheld)
 			continue;
 		g_strv_builder_add(argv, option->word);
 		if (option->apart)

@@ -40,6 +40,7 @@ struct stap_option {
 	char *value; /* or NULL */
 	bool apart;  /* the value is a word of its own */
 	bool from_rc;
+	bool withheld; /* from stap: only staprun needs it */
 };
 
 struct options {
@@ -47,7 +48,6 @@ struct options {
 	GPtrArray *given;    /* of struct stap_option, in order */
 	GPtrArray *operands; /* the script's file, if any, then $1, $2, ... */
 	struct settings ours;
-	int timeout_ms;	   /* of -T */
 	bool edited;	   /* argv no longer says what stap must be told */
 	bool malformed;	   /* stap will refuse them, in its own words */
 	bool script_in_rc; /* the rc file has -e or an operand */

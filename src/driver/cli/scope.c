@@ -2,6 +2,7 @@
 #include "scope.h"
 
 #include "driver/host/complain.h"
+#include "driver/host/files.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -31,4 +32,18 @@ bool scope_check_use(const struct options *options, bool script_asks)
 		return true;
 	return complain(
 		"the --only options narrow what deferred_traced() accepts, and this script never calls it; start each probe with: if (!deferred_traced()) next");
+}
+
+char *scope_target_program(const struct options *options)
+{
+	const char *command = options_value(options, 'c');
+	const char *pid = options_value(options, 'x');
+	g_autofree char *path = NULL;
+	g_auto(GStrv) words = NULL;
+
+	if (pid)
+		path = g_build_filename("/proc", pid, "exe", NULL);
+	else if (command && g_shell_parse_argv(command, NULL, &words, NULL))
+		path = g_find_program_in_path(words[0]);
+	return path ? file_resolve(path) : NULL;
 }

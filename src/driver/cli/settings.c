@@ -7,11 +7,13 @@
 
 /* The kernel's largest NR_CPUS. */
 #define MAX_CPUS 8192
+/* The longest string that the kernel takes as a parameter. */
+#define MAX_PARAMETER 1024
 
 struct setting {
 	const char *option;
 	size_t offset;
-	const char *macro;
+	const char *macro;   /* in small letters, it names the parameter */
 	const char *implied; /* the value if none is given; NULL needs one */
 	/* Gives the value to keep, or NULL for a bad one.  A flag has none. */
 	char *(*convert)(const char *value, const struct setting *setting);
@@ -83,17 +85,9 @@ static char *convert_cpus(const char *value,
 	return g_string_free(word, false);
 }
 
-/* For the same reason, a text travels as x and the hex digits of its bytes. */
 static char *convert_text(const char *value, const struct setting *setting)
 {
-	GString *word;
-
-	if (!*value || strlen(value) > setting->max)
-		return NULL;
-	word = g_string_new("x");
-	for (; *value; value++)
-		g_string_append_printf(word, "%02x", (unsigned char)*value);
-	return g_string_free(word, false);
+	return *value && strlen(value) <= setting->max ? g_strdup(value) : NULL;
 }
 
 static char *convert_user(const char *value, const struct setting *setting)
@@ -176,6 +170,7 @@ static const struct setting table[] = {
 			"the name of one of this machine's users, or a number",
 		.max = G_MAXUINT32 - 1,
 	},
+	{ OPTION("-T", timeout_ms), .macro = "DEFERRED_TIMEOUT_MS" },
 	{
 		OPTION("--deferred-format", format),
 		.convert = convert_choice,
@@ -308,16 +303,47 @@ bool settings_allow_macro(const struct settings *settings, const char *macro)
 	return true;
 }
 
-void settings_add_macros(const struct settings *settings, GStrvBuilder *argv)
+/* stap allows only a bare word, so a text travels as x and the hex digits of its bytes. */
+static void add_macro(GStrvBuilder *macros, const struct setting *setting,
+		      const char *value)
+{
+	g_autoptr(GString) word = g_string_new(NULL);
+
+	g_string_printf(word, "-D%s=", setting->macro);
+	if (setting->convert == convert_text) {
+		g_string_append_c(word, 'x');
+		for (; *value; value++)
+			g_string_append_printf(word, "%02x",
+					       (unsigned char)*value);
+	} else {
+		g_string_append(word, value);
+	}
+	g_strv_builder_add(macros, word->str);
+}
+
+/* staprun joins them with spaces.  The kernel knows quotes, but no way to escape one. */
+static bool add_parameter(GPtrArray *parameters, const struct setting *setting,
+			  const char *value)
+{
+	g_autofree char *name = g_ascii_strdown(setting->macro, -1);
+	const char *quote = setting->convert == convert_text ? "\"" : "";
+
+	if (!parameters || strchr(value, '"') || strlen(value) > MAX_PARAMETER)
+		return false;
+	g_ptr_array_add(parameters,
+			g_strconcat(name, "=", quote, value, quote, NULL));
+	return true;
+}
+
+void settings_pass(const struct settings *settings, GStrvBuilder *macros,
+		   GPtrArray *parameters)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
 		const char *value = VALUE(settings, &table[i]);
-		g_autofree char *word = NULL;
 
-		if (!table[i].macro || !value)
-			continue;
-		word = g_strdup_printf("-D%s=%s", table[i].macro, value);
-		g_strv_builder_add(argv, word);
+		if (table[i].macro && value &&
+		    !add_parameter(parameters, &table[i], value))
+			add_macro(macros, &table[i], value);
 	}
 }
 

@@ -8,9 +8,10 @@
 
 /* A string is NULL unless its option was given. */
 struct settings {
-	/* The defaults of the module's parameters, as macro values. */
+	/* The values of the module's parameters. */
 	char *buffer, *cpus, *order, *mode, *clock, *stats, *budget;
 	char *only_cgroup, *only_name, *only_user;
+	char *timeout_ms; /* from stap's own -T */
 
 	char *format, *types, *defer_all, *explain, *doctor;
 	char *tool, *tools;
@@ -33,7 +34,12 @@ bool settings_check_guest(const struct settings *settings);
 /* Refuses a -D that would define the macro of a setting a second time. */
 bool settings_allow_macro(const struct settings *settings, const char *macro);
 
-void settings_add_macros(const struct settings *settings, GStrvBuilder *argv);
+/*
+ * Each becomes one of the module's PARAMETERS.  If that is NULL, or the kernel would
+ * misread the value, it becomes a -D option instead, which sets the default.
+ */
+void settings_pass(const struct settings *settings, GStrvBuilder *macros,
+		   GPtrArray *parameters);
 
 void settings_clear(struct settings *settings);
 

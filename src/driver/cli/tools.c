@@ -3,6 +3,7 @@
 
 #include "driver/host/complain.h"
 #include "driver/host/paths.h"
+#include "scope.h"
 #include "tool_help.h"
 
 #include <errno.h>
@@ -95,27 +96,12 @@ static bool sets_macro(const struct options *options, const char *definition)
 	return false;
 }
 
-/* The file that the process of -c or -x runs, or NULL. */
-static char *target_program(const struct options *options)
-{
-	const char *command = options_value(options, 'c');
-	const char *pid = options_value(options, 'x');
-	g_autofree char *path = NULL;
-	g_auto(GStrv) words = NULL;
-
-	if (pid)
-		path = g_build_filename("/proc", pid, "exe", NULL);
-	else if (command && g_shell_parse_argv(command, NULL, &words, NULL))
-		path = g_find_program_in_path(words[0]);
-	return path ? realpath(path, NULL) : NULL;
-}
-
 static void add_needs(struct options *options, const char *meta)
 {
 	g_autofree char *macros = read_entry(meta, "macros");
 	g_autofree char *symbols = read_entry(meta, "symbols");
 	g_auto(GStrv) definitions = g_strsplit(macros ?: "", " ", -1);
-	g_autofree char *program = target_program(options);
+	g_autofree char *program = scope_target_program(options);
 
 	for (char **definition = definitions; *definition; definition++)
 		if (!sets_macro(options, *definition))

@@ -17,6 +17,13 @@ void digest_text(GChecksum *digest, const char *text)
 			  (gssize)strlen(text) + 1);
 }
 
+void digest_unique(GChecksum *digest)
+{
+	g_autofree char *unique = g_uuid_string_random();
+
+	digest_text(digest, unique);
+}
+
 void digest_file(GChecksum *digest, const char *path)
 {
 	struct stat status = { 0 };

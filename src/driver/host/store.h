@@ -10,6 +10,8 @@
 #include <stdbool.h>
 
 void digest_text(GChecksum *digest, const char *text);
+/* Makes it one that has never been seen. */
+void digest_unique(GChecksum *digest);
 /* Changes whenever the file is written or replaced, or comes or goes. */
 void digest_file(GChecksum *digest, const char *path);
 /* As stap does, it follows links to folders. */

@@ -257,7 +257,6 @@ bool rewrite_install(struct command *command, const struct platform *platform,
 		command_add(command, "-DDFR_BINARY=1");
 	if (script->translation->unhurried)
 		command_add(command, "-DDFR_UNHURRIED=1");
-	settings_add_macros(&options->ours, command->extra);
 	return true;
 }
 

@@ -101,20 +101,12 @@ static bool read_file(struct scripts *scripts, const struct options *options,
 /* Those in the rc file are left to stap, which cannot be told to skip them. */
 static void add_extras(struct scripts *scripts, const struct options *options)
 {
-	const struct stap_option *timeout = options_find(options, 'T');
-	g_autofree char *probe = NULL;
-
 	for (guint i = 0; i < options->given->len; i++) {
 		const struct stap_option *option = options->given->pdata[i];
 
 		if (option->id == 'E' && !option->from_rc)
 			add_extra(scripts, option->value);
 	}
-	if (!timeout || timeout->from_rc)
-		return;
-	probe = g_strdup_printf("probe timer.ms(%d) { exit() }",
-				options->timeout_ms);
-	add_extra(scripts, probe);
 }
 
 bool scripts_read(struct scripts *scripts, const struct options *options,

@@ -18,7 +18,6 @@ enum {
 	STDERR_FD,
 	SOCKET_FD,
 	WORKSPACE_FD,
-	OUTPUT,
 	STAPRUN,
 	FIELD_COUNT
 };
@@ -26,7 +25,86 @@ enum {
 /* Before a variable's name: holds "=" and its first value, or "" if none. */
 #define WAS "STAP_DEFERRED_WAS_"
 
+/* Files in the workspace, with words as for a shell. */
 #define SAVED_ARGUMENTS "staprun-arguments"
+#define ADDED_OPTIONS "staprun-options"
+#define ADDED_PARAMETERS "staprun-parameters"
+
+struct additions additions_new(void)
+{
+	return (struct additions){ g_ptr_array_new_with_free_func(g_free),
+				   g_ptr_array_new_with_free_func(g_free) };
+}
+
+void additions_add(struct additions *additions, const char *option,
+		   const char *value)
+{
+	g_ptr_array_add(additions->options, g_strdup(option));
+	g_ptr_array_add(additions->options, g_strdup(value));
+}
+
+static void add_all(GStrvBuilder *builder, const GPtrArray *words)
+{
+	for (guint i = 0; i < words->len; i++)
+		g_strv_builder_add(builder, words->pdata[i]);
+}
+
+char **additions_apply(const struct additions *additions, char **words)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	char **module = shim_module_among(words);
+
+	for (char **word = words; *word; word++) {
+		if (word == module)
+			add_all(builder, additions->options);
+		g_strv_builder_add(builder, *word);
+	}
+	if (module)
+		add_all(builder, additions->parameters);
+	return g_strv_builder_end(builder);
+}
+
+void additions_clear(struct additions *additions)
+{
+	g_clear_pointer(&additions->options, g_ptr_array_unref);
+	g_clear_pointer(&additions->parameters, g_ptr_array_unref);
+}
+
+static void append_quoted(GString *text, const char *word)
+{
+	g_autofree char *quoted = g_shell_quote(word);
+
+	g_string_append_printf(text, "%s ", quoted);
+}
+
+static bool write_words(const struct workspace *workspace, const char *name,
+			const GPtrArray *words)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (guint i = 0; i < words->len; i++)
+		append_quoted(text, words->pdata[i]);
+	return workspace_write(workspace, name, text);
+}
+
+/* NULL if there are none. */
+static char **read_words(const char *folder, const char *name)
+{
+	g_autofree char *text = file_text(folder, name);
+	char **words = NULL;
+
+	if (text)
+		g_shell_parse_argv(text, NULL, &words, NULL);
+	return words;
+}
+
+static void read_into(GPtrArray *all, const char *folder, const char *name)
+{
+	g_auto(GStrv) words = read_words(folder, name);
+
+	for (char **word = words; word && *word; word++)
+		g_ptr_array_add(all, g_strdup(*word));
+}
 
 static void note_changes(char ***env)
 {
@@ -62,12 +140,16 @@ static void undo_changes(void)
 }
 
 bool shim_install(struct shim *shim, const struct workspace *workspace,
-		  const char *staprun, const char *output, char ***env)
+		  const char *staprun, const struct additions *additions,
+		  char ***env)
 {
 	g_autofree char *self = path_of_self();
 	g_autofree char *state = NULL;
 	int ends[2];
 
+	if (!write_words(workspace, ADDED_OPTIONS, additions->options) ||
+	    !write_words(workspace, ADDED_PARAMETERS, additions->parameters))
+		return false;
 	if (symlinkat(self, workspace->fd, "staprun") ||
 	    socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		return complain("cannot prepare for staprun: %s",
@@ -77,9 +159,8 @@ bool shim_install(struct shim *shim, const struct workspace *workspace,
 	shim->its_end = ends[0];
 	shim->our_end = ends[1];
 	fcntl(shim->our_end, F_SETFD, FD_CLOEXEC);
-	state = g_strdup_printf("%d\n%d\n%d\n%s\n%s", shim->real_stderr,
-				shim->its_end, workspace->fd, output ?: "",
-				staprun ?: "");
+	state = g_strdup_printf("%d\n%d\n%d\n%s", shim->real_stderr,
+				shim->its_end, workspace->fd, staprun ?: "");
 	*env = g_environ_setenv(*env, STATE_VARIABLE, state, true);
 	*env = g_environ_setenv(*env, "SYSTEMTAP_STAPRUN", shim->path, true);
 	note_changes(env);
@@ -96,12 +177,7 @@ void shim_release(const struct shim *shim)
 
 char **shim_saved_arguments(const struct workspace *workspace)
 {
-	g_autofree char *text = file_text(workspace->path, SAVED_ARGUMENTS);
-	char **arguments = NULL;
-
-	if (text)
-		g_shell_parse_argv(text, NULL, &arguments, NULL);
-	return arguments;
+	return read_words(workspace->path, SAVED_ARGUMENTS);
 }
 
 void shim_clear(struct shim *shim)
@@ -130,19 +206,6 @@ char **shim_module_among(char **arguments)
 	return module;
 }
 
-char **shim_redirect(char **words, const char *output)
-{
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	char **module = shim_module_among(words);
-
-	for (char **word = words; *word; word++) {
-		if (output && word == module)
-			g_strv_builder_add_many(builder, "-o", output, NULL);
-		g_strv_builder_add(builder, *word);
-	}
-	return g_strv_builder_end(builder);
-}
-
 /* stap removes the module when we return. */
 static bool save(const char *folder, char **arguments, bool with_module)
 {
@@ -154,12 +217,8 @@ static bool save(const char *folder, char **arguments, bool with_module)
 	if (!module)
 		return !with_module || complain("stap named no module to run");
 	copy = g_strconcat(folder, strrchr(*module, '/'), NULL);
-	for (char **word = arguments; *word; word++) {
-		g_autofree char *quoted =
-			g_shell_quote(word == module ? copy : *word);
-
-		g_string_append_printf(text, "%s ", quoted);
-	}
+	for (char **word = arguments; *word; word++)
+		append_quoted(text, word == module ? copy : *word);
 	if ((with_module && !file_copy(*module, copy)) ||
 	    !g_file_set_contents_full(path, text->str, -1,
 				      G_FILE_SET_CONTENTS_NONE, 0600, NULL))
@@ -188,6 +247,7 @@ int shim_main(char **argv)
 		g_strsplit(g_getenv(STATE_VARIABLE), "\n", FIELD_COUNT);
 	g_autofree char *folder = g_path_get_dirname(argv[0]);
 	g_auto(GStrv) words = NULL;
+	struct additions additions;
 
 	if (g_strv_length(state) != FIELD_COUNT) {
 		complain("%s is for our own use; unset it", STATE_VARIABLE);
@@ -204,7 +264,11 @@ int shim_main(char **argv)
 	save(folder, argv + 1, false);
 	undo_changes();
 	argv[0] = state[STAPRUN];
-	words = shim_redirect(argv, *state[OUTPUT] ? state[OUTPUT] : NULL);
+	additions = additions_new();
+	read_into(additions.options, folder, ADDED_OPTIONS);
+	read_into(additions.parameters, folder, ADDED_PARAMETERS);
+	words = additions_apply(&additions, argv);
+	additions_clear(&additions);
 	execvp(words[0], words);
 	complain("cannot run %s: %s; it is in the package systemtap-runtime",
 		 argv[0], g_strerror(errno));

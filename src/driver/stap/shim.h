@@ -15,13 +15,28 @@ struct shim {
 	int our_end; /* readable when the shim waits for stap's messages */
 };
 
+/* What we tell staprun, beyond what stap does. */
+struct additions {
+	GPtrArray *
+		options; /* these go before the module, and so override stap's */
+	GPtrArray *parameters; /* and these last */
+};
+
+struct additions additions_new(void);
+void additions_add(struct additions *additions, const char *option,
+		   const char *value);
+/* Gives all of staprun's words, from those of stap. */
+char **additions_apply(const struct additions *additions, char **words);
+void additions_clear(struct additions *additions);
+
 /*
  * Sets the shim up, in the workspace and in stap's environment ENV.  It will
- * save its arguments for shim_saved_arguments(), and then run STAPRUN or, if that
- * is NULL, save the module too.  OUTPUT is as for shim_redirect().
+ * save its arguments for shim_saved_arguments(), and then run STAPRUN with the
+ * ADDITIONS or, if STAPRUN is NULL, save the module too.
  */
 bool shim_install(struct shim *shim, const struct workspace *workspace,
-		  const char *staprun, const char *output, char ***env);
+		  const char *staprun, const struct additions *additions,
+		  char ***env);
 
 /* Lets a waiting shim go on. */
 void shim_release(const struct shim *shim);
@@ -31,9 +46,6 @@ char **shim_saved_arguments(const struct workspace *workspace);
 
 /* The word that names the module, or NULL. */
 char **shim_module_among(char **arguments);
-
-/* Gives staprun's words, with -o OUTPUT overriding any other, unless that is NULL. */
-char **shim_redirect(char **words, const char *output);
 
 void shim_clear(struct shim *shim);
 
