@@ -3,6 +3,7 @@
 #include "translate.h"
 
 #include "emit/emit.h"
+#include "resolve/mistakes.h"
 #include "resolve/stock_faults.h"
 #include "resolve/survey.h"
 #include "resolve/wanted.h"
@@ -91,6 +92,7 @@ static void resolve(struct job *job)
 	job->survey->mentions =
 		g_array_new(false, false, sizeof(struct mention));
 	take_survey(&job->program, job->survey);
+	find_mistakes(&job->program, job->survey);
 }
 
 static void survey_only(void *data)
@@ -166,7 +168,8 @@ void survey_script(const struct translate_request *request,
 			   .survey = survey };
 
 	survey->unit = unit;
-	attempt(unit, survey_only, &job);
+	if (!attempt(unit, survey_only, &job))
+		find_foreign_point(unit, survey);
 }
 
 void survey_clear(struct survey *survey)
@@ -176,6 +179,10 @@ void survey_clear(struct survey *survey)
 	g_clear_pointer(&survey->scalars, g_ptr_array_unref);
 	g_clear_pointer(&survey->settings, g_ptr_array_unref);
 	g_clear_pointer(&survey->unset, g_ptr_array_unref);
+	if (survey->errors)
+		g_string_free(survey->errors, TRUE);
+	if (survey->warnings)
+		g_string_free(survey->warnings, TRUE);
 	if (survey->unit)
 		unit_free(survey->unit);
 }
@@ -203,6 +210,8 @@ struct translation *translate(const struct translate_request *request,
 		translation->status = TRANSLATE_FAILED;
 		report(translation->errors, unit->failed_at, "error",
 		       unit->failure);
+		if (survey)
+			find_foreign_point(unit, survey);
 	}
 	return translation;
 }

@@ -34,6 +34,7 @@ struct translate_request {
 	bool survives_errors;	 /* --suppress-handler-errors, or -DMAXERRORS */
 	bool stacks_fit_strings; /* MAXSTRINGLEN holds MAXBACKTRACE addresses */
 	bool merges_handlers; /* stap joins those of one point, as 5.6 does */
+	bool skips_bad_variables; /* --skip-badvars */
 	bool defer_all;
 	bool recorder;
 	bool binary; /* --deferred-format=binary */
@@ -90,6 +91,8 @@ struct survey {
 	const char *faults[FAULT_COUNT];
 	/* How the points that may meet FAULT_MERGED_NAME start: " kernel timer ". */
 	const char *named_kinds;
+	/* The mistakes whose fix we know, ready for stderr; NULL for none. */
+	GString *errors, *warnings;
 	struct unit *unit;
 };
 

@@ -4,6 +4,7 @@
 #include "driver/cache/headers.h"
 #include "driver/cache/memo.h"
 #include "driver/cache/overlay.h"
+#include "driver/cache/trace_advice.h"
 #include "driver/cache/trace_headers.h"
 #include "driver/cli/policy.h"
 #include "driver/faults/faults.h"
@@ -248,6 +249,9 @@ static int compile_and_run(struct launch *l, const struct types *types,
 		memo_save(memo, l->command, transcript->str, arguments,
 			  printed);
 	}
+	if (status && !arguments)
+		trace_advise(l->platform->kernel, &l->script->survey,
+			     transcript->str);
 	if (status || !arguments || !l->options->ours.vm)
 		return status;
 	return run_in_guest(l, arguments);

@@ -72,6 +72,17 @@ static void read_headers(GArray *headers, const char *tree)
 	}
 }
 
+static GArray *headers_of(const struct kernel *kernel)
+{
+	GArray *headers = g_array_new(false, false, sizeof(struct header));
+
+	g_array_set_clear_func(headers, header_clear);
+	read_headers(headers, kernel->build);
+	if (!headers->len)
+		read_headers(headers, kernel->source);
+	return headers;
+}
+
 /* A tracepoint's name is an argument of a macro: it follows "(" or ",". */
 static bool has_name(const char *text, const char *pattern)
 {
@@ -88,13 +99,49 @@ static bool has_name(const char *text, const char *pattern)
 	return false;
 }
 
-static bool is_of_system(const char *text, const char *pattern)
+/* NULL if the header does not name exactly one. */
+static char *system_of(const char *text)
 {
 	g_auto(GStrv) parts =
 		g_regex_split_simple("^#\\s*define\\s+TRACE_SYSTEM\\s+(\\S+)",
 				     text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 
-	return g_strv_length(parts) != 3 || !fnmatch(pattern, parts[1], 0);
+	return g_strv_length(parts) == 3 ? g_strdup(parts[1]) : NULL;
+}
+
+static bool is_of_system(const char *text, const char *pattern)
+{
+	g_autofree char *system = system_of(text);
+
+	return !system || !fnmatch(pattern, system, 0);
+}
+
+GPtrArray *trace_headers_declared(const struct kernel *kernel)
+{
+	g_autoptr(GArray) headers = headers_of(kernel);
+	/* DEFINE_EVENT names a class first.  Many headers wrap it in a macro of their own. */
+	g_autoptr(GRegex) declaration = g_regex_new(
+		"^(?:DEFINE_EVENT\\w*\\(\\s*\\w+\\s*,|(?:TRACE_EVENT\\w*|DECLARE_TRACE\\w*|DEFINE_\\w+_EVENT)\\()\\s*(\\w+)",
+		G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < headers->len; i++) {
+		const char *text =
+			g_array_index(headers, struct header, i).text;
+		g_autofree char *system = system_of(text);
+		g_autoptr(GMatchInfo) match = NULL;
+
+		for (g_regex_match(declaration, text, 0, &match);
+		     g_match_info_matches(match);
+		     g_match_info_next(match, NULL)) {
+			g_autofree char *name = g_match_info_fetch(match, 1);
+
+			g_ptr_array_add(names, g_strconcat(system ?: "",
+							   system ? ":" : "",
+							   name, NULL));
+		}
+	}
+	return names;
 }
 
 /* wanted is NAME or SYSTEM:NAME, and either may be a wildcard. */
@@ -131,16 +178,11 @@ static void mark_needed(GArray *headers, const char *wanted)
 static char *list_skipped(const struct kernel *kernel,
 			  const struct survey *survey)
 {
-	g_autoptr(GArray) headers =
-		g_array_new(false, false, sizeof(struct header));
+	g_autoptr(GArray) headers = headers_of(kernel);
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 	const GArray *mentions = survey->mentions;
 	GString *lines = g_string_new(NULL);
 
-	g_array_set_clear_func(headers, header_clear);
-	read_headers(headers, kernel->build);
-	if (!headers->len)
-		read_headers(headers, kernel->source);
 	for (guint i = 0; i < mentions->len; i++) {
 		const struct mention *mention =
 			&g_array_index(mentions, struct mention, i);

@@ -21,6 +21,9 @@ char *trace_headers_narrow(struct command *command,
 			   const struct survey *survey,
 			   struct workspace *workspace);
 
+/* The tracepoints whose names stand whole in the headers, each as SYSTEM:NAME. */
+GPtrArray *trace_headers_declared(const struct kernel *kernel);
+
 /* stap has got through pass 2.  MARK may be NULL. */
 void trace_headers_settle(const char *mark);
 

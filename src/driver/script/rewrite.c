@@ -71,6 +71,7 @@ static struct translate_request make_request(const struct scripts *scripts,
 		.merges_handlers =
 			strverscmp(platform->stock->version, "5.6") >= 0 &&
 			!options_find(options, 'u'),
+		.skips_bad_variables = options_find(options, OPT_SKIP_BADVARS),
 		.defer_all = options->ours.defer_all,
 		.survives_errors = options_find(options, OPT_SUPPRESS_ERRORS) ||
 				   defines(options, "MAXERRORS="),
@@ -103,20 +104,34 @@ static char *output_name(const struct script *script,
 	return g_build_filename(workspace->alias, name, NULL);
 }
 
-static bool show_messages(const struct translation *translation,
-			  const struct options *options)
+/* Either text may be NULL. */
+static bool show(const GString *warnings, const GString *errors,
+		 const struct options *options)
 {
-	bool warns = translation->warnings->len && !options_find(options, 'w');
+	bool warns = warnings && warnings->len && !options_find(options, 'w');
 
-	fputs(translation->notes->str, stderr);
 	if (warns)
-		fputs(translation->warnings->str, stderr);
-	fputs(translation->errors->str, stderr);
-	if (translation->status == TRANSLATE_FAILED)
+		fputs(warnings->str, stderr);
+	if (errors && errors->len) {
+		fputs(errors->str, stderr);
 		return false;
+	}
 	if (warns && options_find(options, 'W'))
 		return complain("-W makes the warnings above fatal");
 	return true;
+}
+
+static bool show_mistakes(const struct survey *survey,
+			  const struct options *options)
+{
+	return show(survey->warnings, survey->errors, options);
+}
+
+static bool show_messages(const struct translation *translation,
+			  const struct options *options)
+{
+	fputs(translation->notes->str, stderr);
+	return show(translation->warnings, translation->errors, options);
 }
 
 static bool check_destination(const struct options *options)
@@ -148,7 +163,8 @@ static bool translate_if_wanted(struct script *script,
 		return false;
 	script->request.output_name = output_name(script, workspace);
 	script->translation = translate(&script->request, &script->survey);
-	if (script_is_rewritten(script) && !policy_allows_deferral(options))
+	if (!show_mistakes(&script->survey, options) ||
+	    (script_is_rewritten(script) && !policy_allows_deferral(options)))
 		return false;
 	return show_messages(script->translation, options) &&
 	       scope_check_use(options, script->translation->uses_scope);
@@ -164,9 +180,12 @@ struct script *rewrite_translate(const struct scripts *scripts,
 	script->request = make_request(scripts, options, platform);
 	if (!translate_if_wanted(script, options, workspace))
 		return NULL;
-	if (!script->survey.mentions && !options->ours.explain)
-		survey_script(&script->request, &script->survey);
-	return g_steal_pointer(&script);
+	if (script->survey.mentions)
+		return g_steal_pointer(&script);
+	survey_script(&script->request, &script->survey);
+	return show_mistakes(&script->survey, options) ?
+		       g_steal_pointer(&script) :
+		       NULL;
 }
 
 struct script *rewrite_survey_listing(struct scripts *scripts,
