@@ -90,7 +90,7 @@ case_inline_timer_misses_no_tick() {
 	expect "ticks" "$(figure ticks)" '<=' "$(figure ms)"
 }
 
-# This is what -T adds.  The flood never ends, and the worker never rests.
+# The flood never ends, and the worker never rests.
 case_inline_timer_ends_a_busy_session() {
 	local flooder
 
