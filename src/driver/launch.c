@@ -7,6 +7,7 @@
 #include "driver/cache/trace_advice.h"
 #include "driver/cache/trace_headers.h"
 #include "driver/cli/policy.h"
+#include "driver/faults/conditions.h"
 #include "driver/faults/faults.h"
 #include "driver/guest/vm.h"
 #include "driver/host/complain.h"
@@ -14,9 +15,9 @@
 #include "driver/host/paths.h"
 #include "driver/host/store.h"
 #include "driver/script/loading.h"
+#include "driver/stap/amend.h"
 #include "driver/stap/child.h"
 #include "driver/stap/contract.h"
-#include "driver/stap/returns.h"
 #include "driver/stap/converter.h"
 #include "driver/stap/trial.h"
 
@@ -149,6 +150,15 @@ static bool makes_module(const struct options *options)
 	       !g_strcmp0(options_value(options, 'p'), "4");
 }
 
+static bool needs_amending(const struct launch *l)
+{
+	const struct run run = { l->command, l->platform, l->script };
+
+	return script_is_rewritten(l->script) ||
+	       (policy_allows_repairs(l->options) && run_makes_module(&run) &&
+		run_names_user_addresses(&run));
+}
+
 static int run_stap(struct launch *l, const struct types *types,
 		    GString *transcript)
 {
@@ -175,8 +185,8 @@ static int run_stap(struct launch *l, const struct types *types,
 		command_add(l->command, "-DDFR_BTF=1");
 	if (script_is_rewritten(l->script))
 		hasten_compiler(l);
-	if (script_is_rewritten(l->script) &&
-	    !returns_install(l->workspace, l->options, &l->command->env))
+	if (needs_amending(l) &&
+	    !amend_install(l->workspace, l->options, &l->command->env))
 		return STATUS_FAILED;
 	if (!shim_install(&shim, l->workspace, for_guest ? NULL : l->staprun,
 			  &l->additions, &l->command->env))
@@ -327,7 +337,7 @@ static int run_watched(struct launch *l, const struct types *types)
 /* Whether we must stay, to see to stap's messages or to staprun. */
 static bool needs_watching(const struct launch *l, const struct types *types)
 {
-	return script_is_rewritten(l->script) ||
+	return needs_amending(l) ||
 	       (l->options->ours.vm && options_reach_run(l->options)) ||
 	       (types->btf_tree && survey_has(&l->script->survey, M_TYPES));
 }

@@ -8,8 +8,8 @@
 #include "driver/host/complain.h"
 #include "driver/script/globals.h"
 #include "driver/script/rewrite.h"
+#include "driver/stap/amend.h"
 #include "driver/stap/child.h"
-#include "driver/stap/returns.h"
 #include "driver/types/types.h"
 #include "help.h"
 #include "launch.h"
@@ -166,8 +166,8 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 	if (shim_is_wanted(argv[0]))
 		return shim_main(argv);
-	if (returns_are_wanted(argv[0]))
-		return returns_main(argv);
+	if (amend_is_wanted(argv[0]))
+		return amend_main(argv);
 	settle_process();
 	if (command_parse(&command, argc, argv))
 		status = run(&command, &stock);

@@ -97,6 +97,13 @@ static bool scripts_mention(const struct run *run, const char *word)
 	return false;
 }
 
+bool run_names_user_addresses(const struct run *run)
+{
+	return scripts_mention(run, "usym") || scripts_mention(run, "ustack") ||
+	       scripts_mention(run, "ubacktrace") ||
+	       scripts_mention(run, "probefunc");
+}
+
 bool run_names_disks(const struct run *run)
 {
 	return scripts_mention(run, "ioblock") &&

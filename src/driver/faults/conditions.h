@@ -11,6 +11,7 @@ bool run_rotates_from_worker(const struct run *run);
 bool run_detaches(const struct run *run);
 bool run_is_bulk(const struct run *run);
 bool run_has_server_read_types(const struct run *run);
+bool run_names_user_addresses(const struct run *run);
 bool run_names_disks(const struct run *run);
 /* This one starts stap. */
 bool run_merges_named_handler(const struct run *run);

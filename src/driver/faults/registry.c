@@ -56,6 +56,23 @@ const struct fault registry[] = {
 	},
 	{
 		.signs = {
+			{ RUNTIME, "vma.c", HAS, "static int _stp_vma_mmap_cb(" },
+		},
+		.action = REPAIR,
+		.option = "-DDEFERRED_FIX_OTHER_BUILDS",
+		.text = "another program with the same path, as in a container, gets this one's names",
+	},
+	{
+		.signs = {
+			{ RUNTIME, "linux/task_finder2.c", HAS,
+			  "strcmp(tgt->procname, filename)" },
+		},
+		.action = REPAIR,
+		.option = "-DDEFERRED_FIX_OTHER_PATHS",
+		.text = "a program is not probed when it runs under another path, as in a container",
+	},
+	{
+		.signs = {
 			{ RUNTIME, "stp_utrace.c", HAS,
 			  "#define STP_UTRACE_USE_TASK_WORK_QUEUE" },
 			{ KERNEL, ".config", HAS, "\nCONFIG_PREEMPT_RT=y" },
