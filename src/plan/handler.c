@@ -16,9 +16,12 @@ struct job {
 /* The read that a local of our own making, or the assignment to it, stands for. */
 static const struct node *as_written(const struct node *node)
 {
-	const struct variable *local =
-		node->binding->local ?: assigned_local(node);
+	const struct variable *local;
 
+	/* A function's own text is not bound. */
+	if (!node->binding)
+		return node;
+	local = node->binding->local ?: assigned_local(node);
 	return local && local->stands_for ? local->stands_for : node;
 }
 
