@@ -8,7 +8,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -43,30 +45,55 @@ static int open_output(const char *format)
 		complain("-o takes the name of a file, not '%s'", format);
 		return -1;
 	}
-	fd = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	fd = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 	if (fd < 0)
 		complain("cannot write %s: %s", name, g_strerror(errno));
 	return fd;
 }
 
-/* It ignores the signals that end a session. */
-static void die_with_parent(G_GNUC_UNUSED void *data)
+/*
+ * In the child, which outlasts the signals that end a session.  A file keeps what it had
+ * until the stream starts, in case the script does not compile.
+ */
+static void become_report(const char *report, bool empties_output)
 {
+	struct pollfd stream = { STDIN_FILENO, POLLIN, 0 };
+
+	signal(SIGHUP, SIG_IGN);
+	signal(SIGINT, SIG_IGN);
+	signal(SIGQUIT, SIG_IGN);
+	signal(SIGTERM, SIG_IGN);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	closefrom(STDERR_FILENO + 1);
+	poll(&stream, 1, -1);
+	if (!(stream.revents & POLLIN))
+		_exit(EXIT_SUCCESS);
+	if (empties_output && ftruncate(STDOUT_FILENO, 0) && errno != EINVAL) {
+		complain("cannot empty the file of -o: %s", g_strerror(errno));
+		_exit(EXIT_FAILURE);
+	}
+	execl(report, report, "--json-lines", "--live", NULL);
+	complain("cannot run %s: %s; reinstall stap-deferred", report,
+		 g_strerror(errno));
+	_exit(EXIT_FAILURE);
 }
 
-static bool spawn(struct converter *converter, int output)
+static bool spawn(struct converter *converter, int output, bool empties_output)
 {
 	g_autofree char *report = path_of_report();
-	const char *argv[] = { report, "--json-lines", "--live", NULL };
-	g_autoptr(GError) error = NULL;
+	int ends[2];
 
-	return g_spawn_async_with_pipes_and_fds(
-		       NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-		       die_with_parent, NULL, -1, output, -1, NULL, NULL, 0,
-		       &converter->pid, &converter->input, NULL, NULL,
-		       &error) ||
-	       complain("%s; reinstall stap-deferred", error->message);
+	if (pipe2(ends, O_CLOEXEC) || (converter->pid = fork()) < 0)
+		return complain("cannot start %s: %s", report,
+				g_strerror(errno));
+	if (!converter->pid) {
+		dup2(ends[0], STDIN_FILENO);
+		dup2(output, STDOUT_FILENO);
+		become_report(report, empties_output);
+	}
+	close(ends[0]);
+	converter->input = ends[1];
+	return true;
 }
 
 bool converter_start(struct converter *converter, const struct options *options)
@@ -82,14 +109,13 @@ bool converter_start(struct converter *converter, const struct options *options)
 			fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (output < 0)
 		return false;
-	started = spawn(converter, output);
+	started = spawn(converter, output, file);
 	close(output);
 	if (!started)
 		return false;
 	/* Unlike a FIFO, this opens at once even if the reader has gone. */
 	self = file_resolve("/proc/self");
 	converter->path = g_strdup_printf("%s/fd/%d", self, converter->input);
-	fcntl(converter->input, F_SETFD, FD_CLOEXEC);
 	converter->real_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (!file)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
