@@ -106,7 +106,7 @@ case_inline_output_fills_the_relay() {
 	wait "$reader"
 	whole=$(grep -Ecx 'inline [0-9]+ the quick brown fox jumps over the lazy dog' "$out")
 	expect "torn lines" "$(grep -vc '^= ' "$out")" == "$whole"
-	said "^WARNING: There were $(($(figure alone) - whole)) transport failures"
+	said "^WARNING: deferred: $(($(figure alone) - whole)) transport failures"
 }
 
 # Nor can a body wait once it has begun.  This one prints 2.4 MB.
