@@ -35,3 +35,5 @@ fuzz: testsuite/fuzz/fuzz
 
 bench-scaling: testsuite/fuzz/scaling
 	$<
+
+lint-tidy: $(FUZZ_BODIES)

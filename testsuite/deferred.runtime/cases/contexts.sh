@@ -8,20 +8,24 @@ landed() {
 }
 
 case_interrupts_on_a_body() {
-	local count=300 context point stream=0 backlog=3000
+	local count=300 context point stream=0 backlog=3000 try
 
 	start_counted account
 	cat /proc/hitmod >/dev/null
 	for context in softirq irq "$NMI"; do
-		for point in kprobe trace; do
-			hitmod_each "task 0 trace $backlog $((++stream)) $SLOW" \
-				"$context 0 $point $count $((++stream)) 0"
+		# All of a burst may come before the worker wakes, or after it is done.
+		for ((try = 0; try < 4; try++)); do
+			for point in kprobe trace; do
+				hitmod_each "task 0 trace $backlog $((++stream)) $SLOW" \
+					"$context 0 $point $count $((++stream)) 0"
+			done
+			cat /proc/hitmod >>"$tmp/landings"
+			! landed "$context" >/dev/null || break
 		done
 	done
-	cat /proc/hitmod >"$tmp/landings"
 	finish
 	nothing_lost
-	expect "bodies" "$(figure ran)" == $((6 * (count + backlog)))
+	expect "bodies" "$(figure ran)" == $((stream * (count + backlog) / 2))
 	expect "bodies out of order" "$(figure disorder)" == 0
 	# An IRQ that lands there also shows that a body has interrupts on.
 	sort "$tmp/landings" | uniq -c | sort -rn | head >"$tmp/landings.err"
@@ -29,7 +33,7 @@ case_interrupts_on_a_body() {
 		expect "${context}s on a body" "$(landed "$context")" '>' 0
 	done
 	note "landed on a body: $(landed softirq) softirq, $(landed irq) IRQ," \
-		"$(landed nmi) NMI, of $((2 * count)) each"
+		"$(landed nmi) NMI, of $((stream * count / 2)) in all"
 }
 
 case_interrupts_on_an_inline_half() {

@@ -50,7 +50,8 @@ case_interrupt_finds_a_kept_global_free() {
 	from=0 hitmod irq "$last_cpu" trace2 1000 0 0
 	kill $flooder
 	finish
-	balanced 1000 cpu_frequency
+	# The script has two probes there.
+	balanced 2000 cpu_frequency
 	expect "LOST" "$(account lost cpu_frequency)" == 0
 	expect "interrupts on the flooder" "$(figure landed)" '>' 0
 }
