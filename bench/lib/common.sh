@@ -17,6 +17,11 @@ record() {
 	printf '%-9s %-16s %-12s %-14s %12s %s\n' "$part" "$@"
 }
 
+# median FILE: of the numbers on its lines.
+median() {
+	sort -n "$1" | awk '{ value[NR] = $1 } END { print value[int(NR / 2) + 1] }'
+}
+
 # listed WORD LIST: an empty list has everything.
 listed() {
 	[[ -z $2 || " $2 " == *" $1 "* ]]

@@ -3,7 +3,7 @@
 # What the front end adds to the time that stap takes to make a module, and
 # whether SystemTap's module cache still works behind it.
 
-readonly CACHED_RUNS=25 FIRST_RUNS=3
+readonly CACHED_RUNS=25
 readonly FRONTEND_COMMANDS=(stock inline deferred)
 
 frontend_run() {
@@ -13,8 +13,7 @@ frontend_run() {
 	script_text deferred line >deferred.stp
 	find_stock_command
 
-	time_builds cached "$CACHED_RUNS"
-	time_builds first "$FIRST_RUNS"
+	time_cached_builds
 	time_first_tracepoint
 	time_all_syscalls
 	check_runtime_change
@@ -86,28 +85,19 @@ time_all_syscalls() {
 	done
 }
 
-# time_builds cached|first RUNS: the commands take turns, to share any noise.
-time_builds() {
+# The commands take turns, to share any noise.
+time_cached_builds() {
 	local run command
 
-	for ((run = 0; run < $2; run++)); do
+	for ((run = 0; run < CACHED_RUNS; run++)); do
 		for command in "${FRONTEND_COMMANDS[@]}"; do
-			# Passing a script through takes no longer on a first run.
-			[[ $1-$command != first-inline ]] || continue
-			[[ $1 == cached ]] ||
-				sed -i "s/!= [0-9]*/!= ${EPOCHREALTIME/./}/" inline.stp deferred.stp
 			build_with "$command"
-			echo $(((${EPOCHREALTIME/./} - called) / 1000)) >>"times.$1.$command"
-			if [[ $1 == cached ]]; then
-				expect_cache hit "for an unchanged $command script"
-			else
-				expect_cache miss "for a new $command script"
-			fi
+			echo $(((${EPOCHREALTIME/./} - called) / 1000)) >>"times.cached.$command"
+			expect_cache hit "for an unchanged $command script"
 		done
 	done
 	for command in "${FRONTEND_COMMANDS[@]}"; do
-		[[ ! -f times.$1.$command ]] || record "$command" line "$1" \
-			"$(sort -n "times.$1.$command" | sed -n "$(($2 / 2 + 1))p")" ms
+		record "$command" line cached "$(median "times.cached.$command")" ms
 	done
 }
 

@@ -212,7 +212,6 @@ table frontend {
 		deferred "`stap-deferred`, deferred script"
 	} {
 		cached "cached, ms" {cached more} "against `stap`"
-		first "first run, ms" {first more} "against `stap`"
 		tracepoint "first tracepoint, ms" syscalls "`syscall.*`, ms"
 	} {
 		lassign $column metric more
@@ -221,6 +220,27 @@ table frontend {
 			set value
 		} elseif {$row ne "stock"} {
 			percent_more $value [figure frontend stock line $metric]
+		}
+	}
+}
+
+table compile {
+	grid_of "CPU time to a module" {
+		one-liner "a one-liner on a function"
+		arrays "tracepoints, arrays, a histogram and a timer"
+		stacks "kernel and user backtraces with names"
+		examples "the worst of ten of Debian's examples"
+		first "the first script on a kernel"
+	} {
+		stock "`stap`, ms" deferred "deferred, ms" {deferred ratio} "of `stap`'s"
+		inline "not deferred, ms" {inline ratio} "of `stap`'s"
+	} {
+		lassign $column command ratio
+		set value [figure compile $command $row cpu]
+		if {$ratio eq "" || $value eq ""} {
+			set value
+		} else {
+			format %.2f [expr {1.0 * $value / [figure compile stock $row cpu]}]
 		}
 	}
 }

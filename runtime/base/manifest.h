@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What the translator's plan says of the module as a whole.  A generated tapset
- * defines the tables' rows; src/emit/manifest.c writes it.
+ * defines the tables' rows, and script/manifest.c makes the tables of them.
  */
 #ifndef DFR_BASE_MANIFEST_H
 #define DFR_BASE_MANIFEST_H
@@ -9,18 +9,6 @@
 #include <linux/bsearch.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-
-#ifndef DFR_ROLES
-#define DFR_ROLES
-#define DFR_LOCATIONS
-#define DFR_SCRIPT_NAME ""
-#define DFR_CARRIER "none"
-#define DFR_BODIES 1
-#define DFR_REQUESTS_WAIT 0
-#define DFR_ONLY_BODIES_PRINT 0
-#define DFR_BODIES_KEEP_TO_THEMSELVES 0
-#define DFR_BODIES_COMMUTE 0
-#endif
 
 enum dfr_kind {
 	DFR_ORDINARY, /* an inline probe */
@@ -48,8 +36,34 @@ struct dfr_role {
 	const char *place; /* of the user's probe */
 };
 
-/* In the order of their names. */
-static const struct dfr_role dfr_roles[] = { DFR_ROLES };
+/* A place in the generated script, and what the user wrote there. */
+struct dfr_location {
+	unsigned int line, column;
+	const char *text;
+};
+
+struct dfr_manifest {
+	const struct dfr_role *roles; /* in the order of their names */
+	const struct dfr_location *locations;
+	unsigned int role_count, location_count;
+	const char
+		*at_script;  /* comes before a place in the generated script */
+	const char *carrier; /* the probe point of bodies and loss handlers */
+	const char *needs_stream; /* what the recorder cannot serve, or NULL */
+	bool requests_wait; /* procfs probes wait for earlier hits' bodies */
+	bool only_bodies_print;
+	bool bodies_keep_to_themselves; /* nothing else uses their globals */
+	bool bodies_commute;
+	bool nothing_inline;
+	bool uses_scope;
+	bool reads_wall_clock;
+	bool from_btf; /* the module has no unwinding rules for the kernel */
+};
+
+extern const struct dfr_manifest dfr_manifest;
+
+/* By the number in their roles. */
+extern struct dfr_point *dfr_bodies[];
 
 static int dfr_role_order(const void *name, const void *role)
 {
@@ -59,17 +73,9 @@ static int dfr_role_order(const void *name, const void *role)
 /* NULL for a probe that the user or a tapset wrote. */
 static inline const struct dfr_role *dfr_role_of(const char *name)
 {
-	return bsearch(name, dfr_roles, ARRAY_SIZE(dfr_roles),
-		       sizeof(*dfr_roles), dfr_role_order);
+	return bsearch(name, dfr_manifest.roles, dfr_manifest.role_count,
+		       sizeof(struct dfr_role), dfr_role_order);
 }
-
-/* A place in the generated script, and what the user wrote there. */
-struct dfr_location {
-	unsigned int line, column;
-	const char *text;
-};
-
-static const struct dfr_location dfr_locations[] = { DFR_LOCATIONS };
 
 /*
  * Any context.  statement reads like "identifier 'x' at FILE:LINE:COLUMN".  One
@@ -77,9 +83,9 @@ static const struct dfr_location dfr_locations[] = { DFR_LOCATIONS };
  */
 static noinline const char *dfr_locate(const char *statement)
 {
-	static const char at_script[] = " at " DFR_SCRIPT_NAME ":";
+	const char *at_script = dfr_manifest.at_script;
 	const struct dfr_location *end =
-		dfr_locations + ARRAY_SIZE(dfr_locations);
+		dfr_manifest.locations + dfr_manifest.location_count;
 	const char *place = statement ? strstr(statement, at_script) : NULL;
 	const struct dfr_location *location;
 	const char *nearest = NULL;
@@ -89,7 +95,7 @@ static noinline const char *dfr_locate(const char *statement)
 	    sscanf(place + strlen(at_script), "%u:%u", &line, &column) != 2)
 		return statement && !strstr(statement, "__dfr_") ? statement :
 								   NULL;
-	for (location = dfr_locations; location != end; location++)
+	for (location = dfr_manifest.locations; location != end; location++)
 		if (location->line == line &&
 		    (!nearest || location->column <= column))
 			nearest = location->text;

@@ -1,65 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Settings: a -D macro gives the default, and a module parameter overrides it.
- */
+/* The limits that -D can change, and the checking of the module's parameters. */
 #ifndef DFR_BASE_SETTINGS_C
 #define DFR_BASE_SETTINGS_C
 
 #include <linux/sched/isolation.h>
 
 #include "allowed.h"
+#include "manifest.h"
+#include "parameters.h"
 
-#ifndef DEFERRED_BUFFER_KB
-#ifdef DFR_USER_STACKS
-#define DEFERRED_BUFFER_KB 8192
-#else
-#define DEFERRED_BUFFER_KB 1024
-#endif
-#endif
-#ifndef DEFERRED_ORDER
-#define DEFERRED_ORDER global
-#endif
-#ifndef DEFERRED_MODE
-#define DEFERRED_MODE stream
-#endif
-#ifndef DEFERRED_CLOCK
-#define DEFERRED_CLOCK auto
-#endif
-#ifndef DEFERRED_STATS
-#define DEFERRED_STATS 0
-#endif
-#ifndef DEFERRED_ACCOUNTS
-#define DEFERRED_ACCOUNTS 0
-#endif
-#ifndef DEFERRED_FTRACE
-#define DEFERRED_FTRACE 1
-#endif
-#ifndef DEFERRED_BUDGET
-#define DEFERRED_BUDGET 0
-#endif
-#ifndef DEFERRED_TIMEOUT_MS
-#define DEFERRED_TIMEOUT_MS 0
-#endif
-#ifndef DEFERRED_HELPERS
-#define DEFERRED_HELPERS 15
-#endif
-#ifndef DEFERRED_RESCUE
-#define DEFERRED_RESCUE 1
-#endif
 #ifndef DEFERRED_NICE
 #define DEFERRED_NICE 0
 #endif
 #ifndef DEFERRED_MAXACTION
 #define DEFERRED_MAXACTION (10 * MAXACTION_INTERRUPTIBLE)
-#endif
-#ifndef DEFERRED_MAXTIME_MS
-#define DEFERRED_MAXTIME_MS 4000
-#endif
-#ifndef DEFERRED_DRAIN_TIMEOUT_MS
-#define DEFERRED_DRAIN_TIMEOUT_MS 15000
-#endif
-#ifndef DEFERRED_UNLOAD_TIMEOUT_MS
-#define DEFERRED_UNLOAD_TIMEOUT_MS 5000
 #endif
 #ifndef DEFERRED_LATE_TIMEOUT_MS
 #define DEFERRED_LATE_TIMEOUT_MS 100
@@ -97,82 +51,6 @@
 /* By default the kernel complains of a CPU that is held for 16 to 21 seconds. */
 #define DFR_MIN_MAXTIME_MS 10
 #define DFR_MAX_MAXTIME_MS 10000
-
-static unsigned int deferred_buffer_kb = DEFERRED_BUFFER_KB;
-module_param(deferred_buffer_kb, uint, 0);
-MODULE_PARM_DESC(deferred_buffer_kb, "ring size per CPU, in KB");
-
-static char *deferred_cpus;
-module_param(deferred_cpus, charp, 0);
-MODULE_PARM_DESC(deferred_cpus, "CPUs where workers may run, such as 0,2-3");
-
-/* An x, then hex digits: stap allows no commas in a macro's value. */
-#ifdef DEFERRED_CPU_MASK
-static char *deferred_cpu_mask = __stringify(DEFERRED_CPU_MASK);
-#else
-static char *deferred_cpu_mask = "";
-#endif
-module_param(deferred_cpu_mask, charp, 0);
-MODULE_PARM_DESC(deferred_cpu_mask, "the same as a mask, such as x0d");
-
-static char *deferred_order = __stringify(DEFERRED_ORDER);
-module_param(deferred_order, charp, 0);
-MODULE_PARM_DESC(deferred_order, "global or cpu");
-
-static char *deferred_mode = __stringify(DEFERRED_MODE);
-module_param(deferred_mode, charp, 0);
-MODULE_PARM_DESC(deferred_mode, "stream or recorder");
-
-/* The kernel defines auto as a macro. */
-#pragma push_macro("auto")
-#undef auto
-static char *deferred_clock = __stringify(DEFERRED_CLOCK);
-#pragma pop_macro("auto")
-module_param(deferred_clock, charp, 0);
-MODULE_PARM_DESC(deferred_clock, "auto, cycles or raw");
-
-static bool deferred_stats = DEFERRED_STATS;
-module_param(deferred_stats, bool, 0);
-MODULE_PARM_DESC(deferred_stats, "print the accounts at exit");
-
-static bool deferred_accounts = DEFERRED_ACCOUNTS;
-module_param(deferred_accounts, bool, 0);
-MODULE_PARM_DESC(deferred_accounts, "print the accounts at exit, for programs");
-
-static bool deferred_ftrace = DEFERRED_FTRACE;
-module_param(deferred_ftrace, bool, 0);
-MODULE_PARM_DESC(deferred_ftrace, "0 enters every function by a kprobe");
-
-static unsigned int deferred_budget = DEFERRED_BUDGET;
-module_param(deferred_budget, uint, 0);
-MODULE_PARM_DESC(deferred_budget, "percent of one CPU for halves and bodies");
-
-static unsigned int deferred_timeout_ms = DEFERRED_TIMEOUT_MS;
-module_param(deferred_timeout_ms, uint, 0);
-MODULE_PARM_DESC(deferred_timeout_ms, "ends the session after this long");
-
-static unsigned int deferred_helpers = DEFERRED_HELPERS;
-module_param(deferred_helpers, uint, 0);
-MODULE_PARM_DESC(deferred_helpers, "most further workers, if bodies commute");
-
-static bool deferred_rescue = DEFERRED_RESCUE;
-module_param(deferred_rescue, bool, 0);
-MODULE_PARM_DESC(deferred_rescue, "0 leaves a starved worker on its CPU");
-
-static unsigned int deferred_maxtime_ms = DEFERRED_MAXTIME_MS;
-module_param(deferred_maxtime_ms, uint, 0);
-MODULE_PARM_DESC(deferred_maxtime_ms, "how long one body may run");
-
-static unsigned int deferred_drain_timeout_ms = DEFERRED_DRAIN_TIMEOUT_MS;
-module_param(deferred_drain_timeout_ms, uint, 0);
-MODULE_PARM_DESC(deferred_drain_timeout_ms,
-		 "how long the exit waits for a reader that reads nothing");
-
-static unsigned int deferred_unload_timeout_ms = DEFERRED_UNLOAD_TIMEOUT_MS;
-module_param(deferred_unload_timeout_ms, uint, 0);
-MODULE_PARM_DESC(
-	deferred_unload_timeout_ms,
-	"how long another module's load or unload waits for queued hits");
 
 static u32 dfr_ring_size;
 static bool dfr_per_cpu_order;
@@ -277,14 +155,12 @@ static int dfr_settings_read(void)
 	}
 	dfr_per_cpu_order = order;
 	dfr_recorder = mode;
-#ifdef DFR_NEEDS_STREAM
-	if (dfr_recorder) {
+	if (dfr_recorder && dfr_manifest.needs_stream) {
 		_stp_error(
 			"this module has %s, which the recorder cannot serve; build it with --deferred-mode=recorder",
-			DFR_NEEDS_STREAM);
+			dfr_manifest.needs_stream);
 		return -EINVAL;
 	}
-#endif
 	return dfr_settings_maxtime()	   ?:
 		       dfr_settings_cpus() ?:
 					     dfr_settings_buffer();

@@ -10,9 +10,9 @@
 
 #include "deferred/arch/arch.h"
 #include "clock.h"
+#include "manifest.h"
 
-#if DFR_ARCH_CYCLES && defined(STAP_NEED_GETTIMEOFDAY) && \
-	defined(STAPCONF_KTIME_GET_REAL_FAST_NS)
+#if DFR_ARCH_CYCLES && defined(STAPCONF_KTIME_GET_REAL_FAST_NS)
 #define DFR_OWN_WALL_CLOCK
 
 #include <linux/pvclock_gtod.h>
@@ -84,12 +84,14 @@ static __always_inline s64 dfr_wall_ns(void)
 
 static void dfr_wall_clock_watch(void)
 {
-	pvclock_gtod_register_notifier(&dfr_clock_notifier);
+	if (dfr_manifest.reads_wall_clock)
+		pvclock_gtod_register_notifier(&dfr_clock_notifier);
 }
 
 static void dfr_wall_clock_unwatch(void)
 {
-	pvclock_gtod_unregister_notifier(&dfr_clock_notifier);
+	if (dfr_manifest.reads_wall_clock)
+		pvclock_gtod_unregister_notifier(&dfr_clock_notifier);
 	WRITE_ONCE(dfr_wall.version, dfr_wall.version | 1);
 }
 #else

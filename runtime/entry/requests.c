@@ -14,7 +14,7 @@
 /* Process context.  The session's memory outlasts the procfs files. */
 static inline void dfr_wait_turn(void)
 {
-	if (DFR_REQUESTS_WAIT &&
+	if (dfr_manifest.requests_wait &&
 	    atomic_read(session_state()) == STAP_SESSION_RUNNING &&
 	    !dfr_await_bodies(deferred_drain_timeout_ms))
 		atomic_long_inc(&dfr_early_requests);

@@ -9,7 +9,7 @@
 
 #include "deferred/base/point.h"
 
-/* The driver moves each one as stap's make starts; see src/driver/stap/amend.h. */
+/* The driver moves each one as stap's make starts; see src/driver/compile/amend.h. */
 static int dfr_check_moved(const struct stapiu_consumer *row, size_t count)
 {
 	for (; count--; row++) {

@@ -10,6 +10,7 @@
 
 #include <linux/hash.h>
 
+#include "deferred/base/manifest.h"
 #include "deferred/record/departed.h"
 #include "deferred/record/kernel_stack.h"
 #include "deferred/record/view.h"
@@ -28,7 +29,7 @@ static bool dfr_try_dwarf(struct context *c, unsigned long pc, bool call)
 	size_t i;
 
 	/* BTF has no frames.  DWARF would have known all but our own module's. */
-	if (IS_ENABLED(DFR_BTF))
+	if (dfr_manifest.from_btf)
 		return !within_module(pc, THIS_MODULE);
 	memset(info, 0, sizeof(*info));
 	for (i = 0; i < sizeof(info->regs) / sizeof(*regs); i++)

@@ -25,9 +25,6 @@
 #include "pause.c"
 #include "watchdog.c"
 
-/* By the number in their roles. */
-static struct dfr_point *dfr_bodies[DFR_BODIES];
-
 static void dfr_call(const struct dfr_point *body, struct context *c)
 {
 #ifdef STP_TIMING
@@ -177,8 +174,7 @@ static __always_inline bool dfr_must_stop(struct dfr_worker *worker,
 					  unsigned long deadline)
 {
 	return need_resched() || dfr_is_spent(worker, deadline) ||
-	       (!IS_ENABLED(DFR_NOTHING_INLINE) && worker->stock &&
-		READ_ONCE(worker->frame->cpu->owes_ticks));
+	       (worker->stock && READ_ONCE(worker->frame->cpu->owes_ticks));
 }
 
 DFR_INLINE(field);

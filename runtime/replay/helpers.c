@@ -228,9 +228,9 @@ static bool dfr_share_out(struct dfr_worker *worker, unsigned long deadline,
 {
 	unsigned int i, backlogs;
 
-	if (!DFR_BODIES_COMMUTE || dfr_thread_count == dfr_worker_count ||
-	    dfr_bodies_stopped() || READ_ONCE(dfr_abandoned) ||
-	    !dfr_output_ready(worker))
+	if (!dfr_manifest.bodies_commute ||
+	    dfr_thread_count == dfr_worker_count || dfr_bodies_stopped() ||
+	    READ_ONCE(dfr_abandoned) || !dfr_output_ready(worker))
 		return false;
 	dfr_merge_begin(&worker->merge);
 	backlogs = dfr_count_backlogs(&worker->merge);

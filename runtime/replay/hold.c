@@ -7,6 +7,7 @@
 #ifndef DFR_REPLAY_HOLD_C
 #define DFR_REPLAY_HOLD_C
 
+#include "deferred/base/manifest.h"
 #include "deferred/base/clock.h"
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
@@ -35,8 +36,7 @@ static void dfr_leave_cpu(struct dfr_frame *frame)
 	if (frame) {
 		WRITE_ONCE(frame->cpu->held, false);
 		barrier();
-		if (!IS_ENABLED(DFR_NOTHING_INLINE) &&
-		    unlikely(READ_ONCE(frame->cpu->owes_ticks)))
+		if (unlikely(READ_ONCE(frame->cpu->owes_ticks)))
 			dfr_run_owed_ticks(frame->cpu, frame->cpu);
 	}
 	dfr_own_end(frame);

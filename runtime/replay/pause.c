@@ -91,8 +91,8 @@ static __always_inline bool dfr_lock_body(struct context *c,
 static bool dfr_may_pause(const struct dfr_worker *worker, unsigned int locks)
 {
 	return IS_ENABLED(CONFIG_PREEMPT_COUNT) &&
-	       (DFR_BODIES_KEEP_TO_THEMSELVES || !locks) && !irqs_disabled() &&
-	       !rcu_preempt_depth() &&
+	       (dfr_manifest.bodies_keep_to_themselves || !locks) &&
+	       !irqs_disabled() && !rcu_preempt_depth() &&
 	       preempt_count() == worker->preempt_count + locks;
 }
 

@@ -69,9 +69,9 @@ static void dfr_evacuate(int from)
 	int to = dfr_is_taken(from, false) ? dfr_find_refuge(from) : -1;
 	struct dfr_worker *worker;
 
-	if (to < 0 || !dfr_is_taken(from, DFR_ONLY_BODIES_PRINT))
+	if (to < 0 || !dfr_is_taken(from, dfr_manifest.only_bodies_print))
 		return;
-	if (DFR_ONLY_BODIES_PRINT)
+	if (dfr_manifest.only_bodies_print)
 		dfr_reader_move(from, to);
 	dfr_for_each_thread(worker)
 	{

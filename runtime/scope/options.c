@@ -3,37 +3,10 @@
 #ifndef DFR_SCOPE_OPTIONS_C
 #define DFR_SCOPE_OPTIONS_C
 
+#include "deferred/base/manifest.h"
+#include "deferred/base/parameters.h"
 #include "family.c"
 #include "scope.h"
-
-/* tapsets/scope.stp defines it. */
-#ifndef DFR_SCOPE
-#define DFR_SCOPE 0
-#endif
-
-/* stap allows only a bare word in a macro, so a text travels as x and hex digits. */
-#ifndef DEFERRED_ONLY_NAME
-#define DEFERRED_ONLY_NAME x
-#endif
-#ifndef DEFERRED_ONLY_CGROUP
-#define DEFERRED_ONLY_CGROUP x
-#endif
-#ifndef DEFERRED_ONLY_USER
-#define DEFERRED_ONLY_USER (-1)
-#endif
-
-static char *deferred_only_name;
-module_param(deferred_only_name, charp, 0);
-MODULE_PARM_DESC(deferred_only_name, "trace only tasks of this name");
-
-static char *deferred_only_cgroup;
-module_param(deferred_only_cgroup, charp, 0);
-MODULE_PARM_DESC(deferred_only_cgroup,
-		 "trace only this cgroup, and those below");
-
-static long deferred_only_user = DEFERRED_ONLY_USER;
-module_param(deferred_only_user, long, 0);
-MODULE_PARM_DESC(deferred_only_user, "trace only the user with this number");
 
 /* The parameter if it was given, or else the macro, which is decoded in place. */
 static const char *dfr_text_setting(const char *parameter, char *macro)
@@ -90,11 +63,10 @@ static int dfr_scope_cgroup(const char *path)
 /* On failure, dfr_scope_end() takes back what there is. */
 static int dfr_scope_begin(void)
 {
-	static char name_macro[] = __stringify(DEFERRED_ONLY_NAME);
-	static char cgroup_macro[] = __stringify(DEFERRED_ONLY_CGROUP);
-	const char *name = dfr_text_setting(deferred_only_name, name_macro);
+	const char *name =
+		dfr_text_setting(deferred_only_name, dfr_default_name);
 	const char *cgroup =
-		dfr_text_setting(deferred_only_cgroup, cgroup_macro);
+		dfr_text_setting(deferred_only_cgroup, dfr_default_cgroup);
 	bool is_launcher = false;
 	pid_t target = 0;
 
@@ -103,12 +75,12 @@ static int dfr_scope_begin(void)
 	dfr_scope.by_user = deferred_only_user >= 0;
 	dfr_scope.narrowed = *name || *cgroup || dfr_scope.by_user;
 	dfr_scope.everything = !target && !dfr_scope.narrowed;
-	if (!DFR_SCOPE && dfr_scope.narrowed) {
+	if (!dfr_manifest.uses_scope && dfr_scope.narrowed) {
 		_stp_error(
 			"the --only options narrow what deferred_traced() accepts, and this script never calls it; start each probe with: if (!deferred_traced()) next");
 		return -EINVAL;
 	}
-	if (!DFR_SCOPE)
+	if (!dfr_manifest.uses_scope)
 		return 0;
 	/* The kernel keeps as little of a longer name. */
 	strscpy(dfr_scope.name, name, sizeof(dfr_scope.name));
@@ -121,7 +93,7 @@ static int dfr_scope_begin(void)
 /* After the end probes. */
 static void dfr_scope_end(void)
 {
-	if (!DFR_SCOPE)
+	if (!dfr_manifest.uses_scope)
 		return;
 	dfr_family_unwatch();
 	for (; dfr_scope.level; dfr_scope.level--)

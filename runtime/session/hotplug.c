@@ -27,7 +27,7 @@ static int dfr_cpu_is_coming(unsigned int number)
 	/* Halves lend themselves the stock context, and the stock exit frees it. */
 	if (!per_cpu(contexts, number))
 		per_cpu(contexts, number) =
-			dfr_alloc(1, sizeof(struct context), number);
+			dfr_alloc(1, DFR_CONTEXT_SIZE, number);
 	if (!per_cpu(contexts, number) ||
 	    (!dfr_cpus[number] && dfr_accounts_alloc(number)))
 		return 0;

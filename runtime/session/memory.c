@@ -32,27 +32,26 @@ static int dfr_lane_alloc(struct dfr_cpu *cpu, enum dfr_lane lane, u32 size)
 
 static void dfr_frames_free(struct dfr_frame *frames)
 {
-	int i;
+	struct dfr_frame *frame;
 
-	for (i = 0; frames && i < DFR_FRAMES; i++)
-		dfr_free(frames[i].tee);
+	for (frame = frames; frame && frame->inner; frame = frame->inner)
+		dfr_free(frame->tee);
 	dfr_free(frames);
 }
 
 static struct dfr_frame *dfr_frames_alloc(struct dfr_cpu *cpu)
 {
+	size_t size = L1_CACHE_ALIGN(offsetof(struct dfr_frame, context) +
+				     DFR_CONTEXT_SIZE);
 	/* Of the last frame, which ends the list, only the links are used. */
-	struct dfr_frame *frames =
-		dfr_alloc(1,
-			  DFR_FRAMES * sizeof(struct dfr_frame) +
-				  offsetof(struct dfr_frame, record),
-			  cpu->number);
+	struct dfr_frame *frames = dfr_alloc(
+		1, DFR_FRAMES * size + offsetof(struct dfr_frame, record),
+		cpu->number);
+	struct dfr_frame *frame = frames;
 	int i;
 
-	for (i = 0; frames && i < DFR_FRAMES; i++) {
-		struct dfr_frame *frame = &frames[i];
-
-		frame->inner = frame + 1;
+	for (i = 0; frames && i < DFR_FRAMES; i++, frame = frame->inner) {
+		frame->inner = (void *)frame + size;
 		frame->inner->outer = frame;
 		frame->cpu = cpu;
 		frame->context.dfr_half = frame;

@@ -3,6 +3,7 @@
 #ifndef DFR_SESSION_REMEDIES_C
 #define DFR_SESSION_REMEDIES_C
 
+#include "deferred/base/manifest.h"
 #include "deferred/base/settings.c"
 #include "deferred/loss/accounts.h"
 
@@ -27,7 +28,7 @@ static const char *dfr_remedy(enum dfr_cause cause, long count)
 	if (cause == DFR_LOCK_TIMEOUT &&
 	    atomic_long_read(&dfr_nested_locks) >= count)
 		return "the hit interrupted a handler that held a global which it needs; use that global in only one of the two";
-	if (cause == DFR_LOCK_TIMEOUT && IS_ENABLED(DFR_NOTHING_INLINE))
+	if (cause == DFR_LOCK_TIMEOUT && dfr_manifest.nothing_inline)
 		return "another CPU kept a global locked; raise -DMAXTRYLOCK";
 	if (cause == DFR_TOO_LARGE && dfr_record_wanted > DFR_LARGEST_RECORD)
 		return "the deferred record is too large, even for the highest -DDEFERRED_MAXRECORD; read less in loops";

@@ -3,6 +3,7 @@
 #ifndef DFR_SESSION_SESSION_C
 #define DFR_SESSION_SESSION_C
 
+#include "deferred/base/manifest.h"
 #include "deferred/arch/arch.h"
 #include "deferred/base/clock.h"
 #include "deferred/base/cpu.h"
@@ -56,7 +57,7 @@ static bool dfr_describe(unsigned int index, const char *name, const char *pp,
 		point->kind = role->kind;
 		if (role->kind == DFR_BODY && handler)
 			dfr_bodies[role->body] = point;
-	} else if (handler && str_has_prefix(pp, DFR_CARRIER)) {
+	} else if (handler && str_has_prefix(pp, dfr_manifest.carrier)) {
 		/* Any tapset may have one, so they are known by their point. */
 		point->kind = DFR_LOSS_HANDLER;
 		point->pp = "deferred.lost";

@@ -5,6 +5,7 @@
 
 #include <linux/kthread.h>
 
+#include "deferred/base/manifest.h"
 #include "deferred/base/cpu.h"
 #include "deferred/base/settings.c"
 #include "deferred/queue/workers.h"
@@ -30,7 +31,7 @@ static int dfr_worker_init(struct dfr_worker *worker, int near,
 	worker->nap = MAX_SCHEDULE_TIMEOUT;
 	worker->output_cpu = worker->home;
 	worker->last_seen = worker->last_round = worker->weight.fell = jiffies;
-	worker->context = dfr_alloc(1, sizeof(*worker->context), worker->home);
+	worker->context = dfr_alloc(1, DFR_CONTEXT_SIZE, worker->home);
 	worker->text = dfr_alloc(1, STP_BUFFER_SIZE, worker->home);
 	if (!worker->context || !worker->text)
 		return -ENOMEM;
@@ -79,7 +80,7 @@ static int dfr_helpers_alloc(void)
 {
 	int cpu;
 
-	if (!DFR_BODIES_COMMUTE || dfr_per_cpu_order || dfr_recorder)
+	if (!dfr_manifest.bodies_commute || dfr_per_cpu_order || dfr_recorder)
 		return 0;
 	for_each_possible_cpu(cpu)
 		if (dfr_thread_count <= deferred_helpers &&

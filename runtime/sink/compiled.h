@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A body has the print buffer to itself for as long as its worker holds the CPU, so
- * a compiled printf need not lock it.  stap/hooks.h takes these macros back.
+ * a compiled printf need not lock it.  stap/engine.h takes these macros back.
  */
 #ifndef DFR_SINK_COMPILED_H
 #define DFR_SINK_COMPILED_H
@@ -26,6 +26,11 @@ static __always_inline void *dfr_reserve(int bytes)
 	local_irq_restore(flags);
 	return start;
 }
+
+#endif
+
+#ifndef DFR_SINK_COMPILED_MACROS
+#define DFR_SINK_COMPILED_MACROS
 
 #define _stp_print_trylock_irqsave(flags) \
 	(c->dfr_body || _stp_print_trylock_irqsave(flags))

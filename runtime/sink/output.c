@@ -7,6 +7,7 @@
 #ifndef DFR_SINK_OUTPUT_C
 #define DFR_SINK_OUTPUT_C
 
+#include "deferred/base/manifest.h"
 #include "deferred/base/cpu.h"
 #include "deferred/base/frame.h"
 #include "deferred/base/phase.h"
@@ -88,7 +89,8 @@ static inline bool dfr_output_waiting(const struct dfr_worker *worker)
  */
 static long dfr_output_slack(const struct dfr_worker *worker)
 {
-	if (!DFR_ONLY_BODIES_PRINT || dfr_recorder || READ_ONCE(dfr_draining))
+	if (!dfr_manifest.only_bodies_print || dfr_recorder ||
+	    READ_ONCE(dfr_draining))
 		return 0;
 	return worker->encoder->opened + DFR_HOLD - jiffies;
 }

@@ -10,6 +10,9 @@
 #include "deferred/capture/hit.h"
 #include "deferred/stap/compat/merged.h"
 
+/* The locals have been declared; see compat/merged.h. */
+#undef l___combined_probe_error__
+
 #define function___global___dfr_hit__overload_0(argument) \
 	function___global___dfr_hit__overload_0(DFR_HIT_##argument)
 #define function___global___dfr_next__overload_0(argument) \
@@ -40,7 +43,7 @@
  */
 #define DFR_HIT_c ({							\
 	__auto_type dfr_call =						\
-		&c->locals[c->nesting + 1].function___global___dfr_hit__overload_0; \
+		&DFR_LOCALS(c)->locals[c->nesting + 1].function___global___dfr_hit__overload_0; \
 									\
 	DFR_REFUSE_MERGED(l);						\
 	dfr_fixed_size = dfr_call->l_size;				\

@@ -7,33 +7,11 @@
 #ifndef DFR_STAP_HOOKS_H
 #define DFR_STAP_HOOKS_H
 
-/* They were for the compiled forms of printf; see sink/compiled.h. */
-#undef _stp_print_trylock_irqsave
-#undef _stp_print_unlock_irqrestore
-#undef _stp_reserve_bytes
+#include "engine.h"
 
-#include "deferred/stap/compat/kernel.h"
-
-#include "deferred/base/phase.h"
-#include "deferred/base/point.h"
-#include "deferred/capture/arguments.h"
-#include "deferred/capture/backtrace.c"
-#include "deferred/capture/call_view.h"
-#include "deferred/capture/entry_values.h"
-#include "deferred/capture/hit.h"
-#include "deferred/capture/user_stack.c"
-#include "deferred/entry/handler.h"
-#include "deferred/entry/locks.h"
-#include "deferred/record/departed.h"
-#include "deferred/record/formats.h"
-#include "deferred/replay/backtrace.c"
-#include "deferred/replay/mappings.c"
-#include "deferred/replay/pause.c"
-#include "deferred/replay/user_stack.c"
-#include "deferred/session/session.c"
-#include "deferred/sink/print.h"
-#include "deferred/sink/stream.c"
-#include "deferred/stap/compat/budget.h"
+#include "deferred/script/formats.h"
+#include "deferred/script/manifest.c"
+#include "deferred/script/parameters.c"
 #include "half.h"
 
 static inline void dfr_exit(struct context *c)
@@ -41,6 +19,18 @@ static inline void dfr_exit(struct context *c)
 	if (c && c->dfr_body)
 		WRITE_ONCE(dfr_halted, true);
 	_stp_exit();
+}
+
+/* The engine's ways in leave these members alone, as it cannot tell who uses them. */
+static __always_inline void dfr_forget_more(struct context *c)
+{
+#ifdef STAP_NEED_REGPARM
+	c->regparm = 0;
+#endif
+#ifdef STAP_NEED_CONTEXT_RETURNVAL
+	c->returnval_override_p = 0;
+	c->returnval_override = 0;
+#endif
 }
 
 #define DFR_NESTING_TEST "c->nesting+1 >= MAXNESTING"
@@ -73,7 +63,7 @@ static inline void dfr_synchronize(const char *caller)
  * session, nor must one hit during which a hypervisor took the CPU away.  With
  * nothing else to guard, the stock entry code is spared its two clock reads.
  */
-#ifdef DFR_NOTHING_INLINE
+#if DFR_NOTHING_INLINE
 #undef STP_OVERLOAD
 #elif defined(STP_OVERLOAD)
 static const long long dfr_overload_threshold = STP_OVERLOAD_THRESHOLD;
@@ -155,7 +145,8 @@ static const struct dfr_no_holder {
 #define stp_probe_lock							\
 	dfr_no_holder *dfr_unused __maybe_unused;			\
 	DFR_HALF_LOCALS;						\
-	const bool dfr_fresh __maybe_unused = dfr_handler_begin(DFR_CONTEXT); \
+	const bool dfr_fresh __maybe_unused =				\
+		(dfr_forget_more(DFR_CONTEXT), dfr_handler_begin(DFR_CONTEXT)); \
 	static const struct stp_probe_lock
 #define _stp_exit() dfr_exit(DFR_CONTEXT)
 #define stp_synchronize_sched() dfr_synchronize(__func__)

@@ -11,6 +11,11 @@ struct dfr_cpu *dfr_cpu;
 struct dfr_frame *dfr_taken;
 const struct stp_probe_lock *dfr_locks; /* being taken, or held */
 unsigned int dfr_lock_count;
+/* Under prebuilt/engine.c the locals are no members, and sizeof leaves them out. */
+#ifndef DFR_LOCALS
+#define DFR_LOCALS(c) (c)
+#define DFR_CONTEXT_SIZE sizeof(struct context)
+#endif
 /* The handlers' locals are declared next; see stap/compat/merged.h. */
 #define DFR_MERGED_ALIGN 32
 #define l___combined_probe_error__ \

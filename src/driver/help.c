@@ -41,6 +41,7 @@ static const char usage[] =
 	"  --vm-serial=N            give it ttyS1 to ttySN, up to 3, beside its console\n"
 	"  --vm-append=WORDS        add to its kernel's command line\n"
 	"  --doctor                 check this machine, and say how to mend each gap\n"
+	"  --prepare                compile the runtime and the tools ahead of time\n"
 	"\n"
 	"See stap-deferred(1) and stapdeferred(7).  Every other option is stap's.\n";
 

@@ -7,6 +7,7 @@
 #include "driver/cache/trace_advice.h"
 #include "driver/cache/trace_headers.h"
 #include "driver/cli/policy.h"
+#include "driver/compile/make.h"
 #include "driver/faults/conditions.h"
 #include "driver/faults/faults.h"
 #include "driver/guest/vm.h"
@@ -15,7 +16,6 @@
 #include "driver/host/paths.h"
 #include "driver/host/store.h"
 #include "driver/script/loading.h"
-#include "driver/stap/amend.h"
 #include "driver/stap/child.h"
 #include "driver/stap/contract.h"
 #include "driver/stap/converter.h"
@@ -159,6 +159,12 @@ static bool needs_amending(const struct launch *l)
 		run_names_user_addresses(&run));
 }
 
+static bool can_prebuild(const struct launch *l)
+{
+	return makes_module(l->options) && policy_allows_repairs(l->options) &&
+	       make_can_prebuild(l->options, l->platform->kernel);
+}
+
 static int run_stap(struct launch *l, const struct types *types,
 		    GString *transcript)
 {
@@ -183,10 +189,11 @@ static int run_stap(struct launch *l, const struct types *types,
 		vm_force_run(l->options);
 	if (types->btf_tree && script_is_rewritten(l->script))
 		command_add(l->command, "-DDFR_BTF=1");
-	if (script_is_rewritten(l->script))
+	if (script_is_rewritten(l->script) || can_prebuild(l))
 		hasten_compiler(l);
-	if (needs_amending(l) &&
-	    !amend_install(l->workspace, l->options, &l->command->env))
+	if ((needs_amending(l) || can_prebuild(l)) &&
+	    !make_stand_in(l->command, l->workspace, needs_amending(l),
+			   can_prebuild(l)))
 		return STATUS_FAILED;
 	if (!shim_install(&shim, l->workspace, for_guest ? NULL : l->staprun,
 			  &l->additions, &l->command->env))
@@ -337,7 +344,7 @@ static int run_watched(struct launch *l, const struct types *types)
 /* Whether we must stay, to see to stap's messages or to staprun. */
 static bool needs_watching(const struct launch *l, const struct types *types)
 {
-	return needs_amending(l) ||
+	return needs_amending(l) || can_prebuild(l) ||
 	       (l->options->ours.vm && options_reach_run(l->options)) ||
 	       (types->btf_tree && survey_has(&l->script->survey, M_TYPES));
 }

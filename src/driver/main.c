@@ -5,14 +5,15 @@
 #include "doctor.h"
 #include "driver/cli/tools.h"
 #include "driver/guest/vm.h"
+#include "driver/compile/make.h"
 #include "driver/host/complain.h"
 #include "driver/script/globals.h"
 #include "driver/script/rewrite.h"
-#include "driver/stap/amend.h"
 #include "driver/stap/child.h"
 #include "driver/types/types.h"
 #include "help.h"
 #include "launch.h"
+#include "prepare.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -137,6 +138,8 @@ static int run(struct command *command, struct stock *stock)
 		return help_show_version(stock, options->argv[0]);
 	if (options->ours.tools)
 		return tools_list() ? 0 : STATUS_FAILED;
+	if (options->ours.prepare)
+		return prepare_all(options) ? 0 : STATUS_FAILED;
 	if (options->ours.tool && !tools_choose(options))
 		return STATUS_FAILED;
 	if (options->ours.doctor)
@@ -164,10 +167,10 @@ int main(int argc, char **argv)
 
 	if (argc < 1 || stock_is_asking())
 		return EXIT_FAILURE;
+	if (make_is_wanted(argv[0]))
+		return make_main(argv);
 	if (shim_is_wanted(argv[0]))
 		return shim_main(argv);
-	if (amend_is_wanted(argv[0]))
-		return amend_main(argv);
 	settle_process();
 	if (command_parse(&command, argc, argv))
 		status = run(&command, &stock);

@@ -147,7 +147,7 @@ static void write_locations(struct emitter *e, GString *out)
 	g_string_append_c(out, '\n');
 }
 
-/* For runtime/record/formats.h.  With more formats, the rest run at the hit. */
+/* For runtime/script/formats.h.  With more formats, the rest run at the hit. */
 static void write_sprintf_macros(GString *out)
 {
 	g_string_append(out, "#define DFR_SPRINTF(name, c) name(c)\n");

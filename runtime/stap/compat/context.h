@@ -5,7 +5,7 @@
 
 /*
  * Clears what tapset functions leave in a context, as the stock entry code
- * does.
+ * does.  stap/hooks.h clears what only some scripts have.
  */
 static __always_inline void dfr_context_forget(struct context *c)
 {
@@ -13,16 +13,9 @@ static __always_inline void dfr_context_forget(struct context *c)
 	c->sregs = NULL;
 	c->user_mode_p = 0;
 	c->full_uregs_p = 0;
-#ifdef STAP_NEED_REGPARM
-	c->regparm = 0;
-#endif
 #ifdef STP_NEED_UNWIND_DATA
 	c->uwcache_user.state = uwcache_uninitialized;
 	c->uwcache_kernel.state = uwcache_uninitialized;
-#endif
-#ifdef STAP_NEED_CONTEXT_RETURNVAL
-	c->returnval_override_p = 0;
-	c->returnval_override = 0;
 #endif
 }
 

@@ -26,8 +26,6 @@ static char *dfr_plain_name(const char *pp)
  * has the local below.  The wrapper of common_probe_context.h gave it an alignment
  * that no other local has, and the call that starts each half tests for that.
  */
-#undef l___combined_probe_error__
-
 /* clang-format off */
 #define DFR_REFUSE_MERGED(locals)					\
 	_Static_assert(__alignof__(*(locals)) < DFR_MERGED_ALIGN,	\

@@ -190,6 +190,7 @@ static const struct setting table[] = {
 	{ OPTION("--defer-all", defer_all), .implied = "1" },
 	{ OPTION("--deferred-explain", explain), .implied = "1" },
 	{ OPTION("--doctor", doctor), .implied = "1" },
+	{ OPTION("--prepare", prepare), .implied = "1" },
 	{
 		OPTION("--vm", vm),
 		.implied = "cloud",
@@ -232,7 +233,8 @@ bool settings_claim(const char *word)
 	return g_str_has_prefix(word, "--defer") ||
 	       g_str_has_prefix(word, "--vm") ||
 	       g_str_has_prefix(word, "--only") ||
-	       g_str_has_prefix(word, "--tool") || names(word, "--doctor");
+	       g_str_has_prefix(word, "--tool") || names(word, "--doctor") ||
+	       names(word, "--prepare");
 }
 
 static const struct setting *find_setting(const char *word)

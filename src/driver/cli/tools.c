@@ -2,6 +2,7 @@
 #include "tools.h"
 
 #include "driver/host/complain.h"
+#include "driver/host/files.h"
 #include "driver/host/paths.h"
 #include "scope.h"
 #include "tool_help.h"
@@ -120,6 +121,35 @@ static char *meta_of(const char *name)
 
 	return g_strdup_printf("%s/%.*s.meta", folder, (int)strcspn(name, "./"),
 			       name);
+}
+
+GPtrArray *tools_scripts(void)
+{
+	g_autofree char *folder = path_of_data("examples");
+	g_autoptr(GPtrArray) files = tree_list(folder);
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < files->len; i++) {
+		const char *file = files->pdata[i];
+		g_autofree char *meta = meta_of(file);
+		g_autofree char *answers = read_entry(meta, "answers");
+		g_autofree char *name = read_entry(meta, "name");
+
+		if (answers && !g_strcmp0(file, name) &&
+		    g_str_has_suffix(file, ".stp"))
+			g_ptr_array_add(names,
+					g_strndup(file, strcspn(file, ".")));
+	}
+	return names;
+}
+
+char *tools_sample_operand(const char *name)
+{
+	g_autofree char *meta = meta_of(name);
+	g_autofree char *needs = read_entry(meta, "needs");
+	g_autofree char *test = read_entry(meta, "test_check");
+
+	return needs && test ? g_strdup(strrchr(test, ' ') + 1) : NULL;
 }
 
 /* The tool's script or program, or NULL after a complaint. */

@@ -8,6 +8,12 @@
 /* For --tools.  False after a complaint. */
 bool tools_list(void);
 
+/* The names of the tools that are scripts, sorted. */
+GPtrArray *tools_scripts(void);
+
+/* The operand that the tool's own test gives it, or NULL if it needs none. */
+char *tools_sample_operand(const char *name);
+
 /* For --tool with --help.  A program replaces this process.  False after a complaint. */
 bool tools_help(const char *name);
 

@@ -4,11 +4,11 @@
  * a compiled sprintf.  The half stores that function and its numbers in place of
  * the call, and the body makes it.
  */
-#ifndef DFR_RECORD_FORMATS_H
-#define DFR_RECORD_FORMATS_H
+#ifndef DFR_SCRIPT_FORMATS_H
+#define DFR_SCRIPT_FORMATS_H
 
 #include "deferred/base/frame.h"
-#include "tape.h"
+#include "deferred/record/tape.h"
 
 /* The stock arguments are 64-bit words, and the last is where the text goes. */
 struct dfr_format {
@@ -44,7 +44,7 @@ static inline bool dfr_put_off_format(struct context *c,
 		return false;
 	/* A string among them would be in the context, and soon overwritten. */
 	for (i = 0; i < count; i++)
-		if (words[i] - (unsigned long)c < sizeof(*c))
+		if (words[i] - (unsigned long)c < DFR_CONTEXT_SIZE)
 			return false;
 	dfr_put_format(frame, frame->format_id, sprintf, words,
 		       count * sizeof(u64));
@@ -73,8 +73,8 @@ static inline void dfr_get_format(struct context *c,
 		return;
 	}
 #ifndef STP_LEGACY_PRINT
-	memcpy(&c->printf_locals, format->data, format->size);
-	*(char **)((u8 *)&c->printf_locals + format->size) = text;
+	memcpy(&DFR_LOCALS(c)->printf_locals, format->data, format->size);
+	*(char **)((u8 *)&DFR_LOCALS(c)->printf_locals + format->size) = text;
 	format->sprintf(c);
 #endif
 }
@@ -84,10 +84,10 @@ static inline void dfr_get_format(struct context *c,
  * functions are defined by now, so from here on it meets only their calls.
  */
 #undef DFR_SPRINTF
-#define DFR_SPRINTF(name, c)                                   \
-	(dfr_put_off_format(c, name, &(c)->printf_locals.name, \
-			    sizeof((c)->printf_locals.name)) ? \
-		 (void)0 :                                     \
+#define DFR_SPRINTF(name, c)                                             \
+	(dfr_put_off_format(c, name, &DFR_LOCALS(c)->printf_locals.name, \
+			    sizeof(DFR_LOCALS(c)->printf_locals.name)) ? \
+		 (void)0 :                                               \
 		 name(c))
 
 #endif

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The manifest, from the macros that src/emit/manifest.c writes.  A macro that has a
+ * default in this folder is the script's own: the driver keeps it from the engine.
+ */
+#ifndef DFR_SCRIPT_MANIFEST_C
+#define DFR_SCRIPT_MANIFEST_C
+
+#include "deferred/base/manifest.h"
+
+#ifndef DFR_ROLES
+#define DFR_ROLES
+#endif
+#ifndef DFR_LOCATIONS
+#define DFR_LOCATIONS
+#endif
+#ifndef DFR_SCRIPT_NAME
+#define DFR_SCRIPT_NAME ""
+#endif
+#ifndef DFR_CARRIER
+#define DFR_CARRIER "none"
+#endif
+#ifndef DFR_BODIES
+#define DFR_BODIES 1
+#endif
+#ifndef DFR_REQUESTS_WAIT
+#define DFR_REQUESTS_WAIT 0
+#endif
+#ifndef DFR_ONLY_BODIES_PRINT
+#define DFR_ONLY_BODIES_PRINT 0
+#endif
+#ifndef DFR_BODIES_KEEP_TO_THEMSELVES
+#define DFR_BODIES_KEEP_TO_THEMSELVES 0
+#endif
+#ifndef DFR_BODIES_COMMUTE
+#define DFR_BODIES_COMMUTE 0
+#endif
+#ifndef DFR_NEEDS_STREAM
+#define DFR_NEEDS_STREAM NULL
+#endif
+#ifndef DFR_NOTHING_INLINE
+#define DFR_NOTHING_INLINE 0
+#endif
+#ifndef DFR_SCOPE
+#define DFR_SCOPE 0
+#endif
+#ifndef DFR_BTF
+#define DFR_BTF 0
+#endif
+/* It only tells stap's cache one state of the script's inputs from another. */
+#ifndef DEFERRED_INPUTS
+#define DEFERRED_INPUTS
+#endif
+
+static const struct dfr_role dfr_roles[] = { DFR_ROLES };
+static const struct dfr_location dfr_locations[] = { DFR_LOCATIONS };
+
+struct dfr_point *dfr_bodies[DFR_BODIES];
+
+const struct dfr_manifest dfr_manifest = {
+	.roles = dfr_roles,
+	.role_count = ARRAY_SIZE(dfr_roles),
+	.locations = dfr_locations,
+	.location_count = ARRAY_SIZE(dfr_locations),
+	.at_script = " at " DFR_SCRIPT_NAME ":",
+	.carrier = DFR_CARRIER,
+	.needs_stream = DFR_NEEDS_STREAM,
+	.requests_wait = DFR_REQUESTS_WAIT,
+	.only_bodies_print = DFR_ONLY_BODIES_PRINT,
+	.bodies_keep_to_themselves = DFR_BODIES_KEEP_TO_THEMSELVES,
+	.bodies_commute = DFR_BODIES_COMMUTE,
+	.nothing_inline = DFR_NOTHING_INLINE,
+	.uses_scope = DFR_SCOPE,
+	.from_btf = DFR_BTF,
+#ifndef STAP_NEED_GETTIMEOFDAY
+	.reads_wall_clock = false,
+#else
+	.reads_wall_clock = true,
+#endif
+};
+
+#endif
